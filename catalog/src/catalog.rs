@@ -1,0 +1,197 @@
+//! Finds services, and decodes each on first use.
+
+use std::borrow::Cow;
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
+
+use serde::{Deserialize, Serialize};
+
+use crate::naming::Token;
+use crate::{Descriptions, Error, FunctionRef, LegacyName, Name, ResourceRef, Service, Version, path, store};
+
+/// Names a folder made by `aznative catalog`, whose services add to the built-in ones and win over them.
+pub const CATALOG_VARIABLE: &str = "AZNATIVE_CATALOG";
+
+static BUILT_IN: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/built_in.rs"));
+
+/// What the index knows of a service without decoding it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ServiceSummary {
+    /// The module in tokens: `operationalinsights`.
+    pub name: Name,
+    /// As C# spells it: `OperationalInsights`.
+    pub display_name: Name,
+    /// The ARM namespaces of its resources and functions, in lower case.
+    pub arm_namespaces: Vec<Name>,
+    /// The modules that held some of it in pulumi-azure-native v2.
+    pub legacy_modules: Vec<Name>,
+}
+
+struct Shelf {
+    summary: ServiceSummary,
+    /// None for a built-in service.
+    folder: Option<PathBuf>,
+    service: OnceLock<Result<Service, Error>>,
+    descriptions: OnceLock<Result<Descriptions, Error>>,
+}
+
+/// A catalog is opened once and lives as long as the process, which is why it hands out `'static` references.
+pub struct Catalog {
+    shelves: BTreeMap<Name, Shelf>,
+}
+
+fn read(folder: Option<&Path>, file: &str) -> Result<Cow<'static, [u8]>, Error> {
+    let unreadable = |path: PathBuf, reason: String| Error::Unreadable { path, reason };
+    match folder {
+        Some(folder) => {
+            let path = folder.join(file);
+            std::fs::read(&path).map(Cow::Owned).map_err(|error| unreadable(path, error.to_string()))
+        }
+        None => match BUILT_IN.iter().find(|(name, _)| *name == file) {
+            Some((_, bytes)) => Ok(Cow::Borrowed(bytes)),
+            None => Err(unreadable(file.into(), "it is not built in".into())),
+        },
+    }
+}
+
+impl Catalog {
+    /// All of Azure, as compiled into this binary.
+    pub fn built_in() -> Result<&'static Catalog, Error> {
+        static CATALOG: OnceLock<Result<&'static Catalog, Error>> = OnceLock::new();
+        CATALOG.get_or_init(|| Catalog::layered(&[None])).clone()
+    }
+
+    /// The built-in catalog, under the one that [`CATALOG_VARIABLE`] names, if any.
+    pub fn from_env() -> Result<&'static Catalog, Error> {
+        match std::env::var_os(CATALOG_VARIABLE).filter(|folder| !folder.is_empty()) {
+            Some(folder) => Catalog::layered(&[None, Some(Path::new(&folder))]),
+            None => Catalog::built_in(),
+        }
+    }
+
+    /// Only what `folder` holds.
+    pub fn open(folder: &Path) -> Result<&'static Catalog, Error> {
+        Catalog::layered(&[Some(folder)])
+    }
+
+    fn layered(folders: &[Option<&Path>]) -> Result<&'static Catalog, Error> {
+        let mut shelves = BTreeMap::new();
+        for &folder in folders {
+            let index: Vec<ServiceSummary> = store::unpack(store::INDEX_FILE, &read(folder, store::INDEX_FILE)?)?;
+            for summary in index {
+                let (service, descriptions) = Default::default();
+                let folder = folder.map(Path::to_owned);
+                shelves.insert(summary.name.clone(), Shelf { summary, folder, service, descriptions });
+            }
+        }
+        Ok(Box::leak(Box::new(Catalog { shelves })))
+    }
+
+    /// Sorted by name.
+    pub fn summaries(&'static self) -> impl Iterator<Item = &'static ServiceSummary> {
+        self.shelves.values().map(|shelf| &shelf.summary)
+    }
+
+    pub fn services(&'static self) -> Result<Vec<&'static Service>, Error> {
+        self.shelves.keys().map(|name| self.service(name)).collect()
+    }
+
+    fn shelf(&'static self, name: &str) -> Result<&'static Shelf, Error> {
+        self.shelves.get(name).ok_or_else(|| Error::unknown("service", name, self.shelves.keys().map(Name::as_str)))
+    }
+
+    pub fn service(&'static self, name: &str) -> Result<&'static Service, Error> {
+        let shelf = self.shelf(name)?;
+        let decode = || {
+            let file = store::service_file(name);
+            Ok(Service::new(&shelf.summary, store::unpack(&file, &read(shelf.folder.as_deref(), &file)?)?))
+        };
+        shelf.service.get_or_init(decode).as_ref().map_err(Error::clone)
+    }
+
+    /// Empty where the layer of descriptions is not at hand.
+    pub fn descriptions(&'static self, service: &str) -> Result<&'static Descriptions, Error> {
+        let shelf = self.shelf(service)?;
+        let file = store::descriptions_file(service);
+        let decode = || match read(shelf.folder.as_deref(), &file) {
+            Ok(bytes) => Descriptions::decode(&file, &bytes),
+            Err(_) => Ok(Descriptions::default()),
+        };
+        shelf.descriptions.get_or_init(decode).as_ref().map_err(Error::clone)
+    }
+
+    /// The services with resources or functions under an ARM namespace such as `Microsoft.Network`.
+    pub fn services_in(&'static self, arm_namespace: &str) -> Result<Vec<&'static Service>, Error> {
+        let holds = |summary: &&ServiceSummary| summary.arm_namespaces.iter().any(|n| n.eq_ignore_ascii_case(arm_namespace));
+        self.summaries().filter(holds).map(|summary| self.service(&summary.name)).collect()
+    }
+
+    /// The resources that an id fits, in every version, oldest first. Of several paths that fit, the most exact wins.
+    pub fn resources_for_id(&'static self, id: &str) -> Result<Vec<ResourceRef>, Error> {
+        let arm_type = path::arm_type(id);
+        let services = self.services_in(arm_type.split('/').next().unwrap_or_default())?;
+        let resources = services.into_iter().flat_map(Service::resources);
+        let mut fitting: Vec<ResourceRef> = resources.filter(|resource| resource.capture(id).is_some()).collect();
+        let exactness = |resource: &ResourceRef| resource.def.path.split('/').filter(|s| !s.contains('{')).count();
+        let mut best: BTreeMap<&str, usize> = BTreeMap::new();
+        for resource in &fitting {
+            let score = best.entry(resource.api_version()).or_default();
+            *score = exactness(resource).max(*score);
+        }
+        fitting.retain(|resource| exactness(resource) == best[resource.api_version()]);
+        Ok(fitting)
+    }
+
+    /// Serves our tokens and those of pulumi-azure-native v2.
+    pub fn resource(&'static self, token: Token) -> Result<ResourceRef, Error> {
+        self.resolve(token, "resource", Service::default_resource, |version| {
+            version.resources().map(|found| (found, &found.def.name, &found.def.legacy)).collect()
+        })
+    }
+
+    pub fn function(&'static self, token: Token) -> Result<FunctionRef, Error> {
+        self.resolve(token, "function", Service::default_function, |version| {
+            version.functions().map(|found| (found, &found.def.name, &found.def.legacy)).collect()
+        })
+    }
+
+    fn resolve<T: Copy>(
+        &'static self,
+        token: Token,
+        what: &str,
+        default: impl Fn(&'static Service, &str) -> Option<T>,
+        members: impl Fn(&'static Version) -> Vec<(T, &'static Name, &'static Option<LegacyName>)>,
+    ) -> Result<T, Error> {
+        let own = self.shelves.get(token.module).map(|shelf| &shelf.summary);
+        let heirs = self.summaries().filter(|summary| summary.legacy_modules.iter().any(|m| m == token.module));
+        let (mut names, mut namespaces) = (Vec::new(), Vec::new());
+        for summary in own.into_iter().chain(heirs) {
+            let service = self.service(&summary.name)?;
+            let is_own = summary.name == token.module;
+            if let Some(found) = default(service, token.name).filter(|_| is_own && token.namespace.is_none()) {
+                return Ok(found);
+            }
+            namespaces.extend(service.versions().iter().map(|version| version.namespace.as_str()));
+            let in_scope = |version: &&Version| token.namespace.is_none_or(|namespace| version.namespace == namespace);
+            for version in service.versions().iter().rev().filter(in_scope) {
+                let members = members(version);
+                names.extend(members.iter().map(|(_, name, _)| name.as_str()));
+                let current = members.iter().find(|(_, name, _)| is_own && *name == token.name);
+                let was_called = |legacy: &LegacyName| legacy.module == token.module && legacy.name == token.name;
+                let former = || members.iter().find(|(.., legacy)| legacy.as_ref().is_some_and(was_called));
+                if let Some(&(found, name, _)) = current.or_else(former) {
+                    return Ok(default(service, name).filter(|_| token.namespace.is_none()).unwrap_or(found));
+                }
+            }
+        }
+        Err(match token.namespace {
+            _ if namespaces.is_empty() => Error::unknown("service", token.module, self.shelves.keys().map(Name::as_str)),
+            Some(namespace) if !namespaces.contains(&namespace) => {
+                Error::unknown(format!("version of {} called", token.module), namespace, namespaces)
+            }
+            Some(namespace) => Error::unknown(format!("{what} in {}/{namespace} called", token.module), token.name, names),
+            None => Error::unknown(format!("{what} in {} called", token.module), token.name, names),
+        })
+    }
+}

@@ -1,0 +1,138 @@
+//! The flattened view of a wire type: the names that programs use, and where each goes.
+
+use crate::naming::upper_first;
+use crate::{Name, Param, Property, Type, Version};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Direction {
+    Input,
+    Output,
+}
+
+#[derive(Clone, Debug)]
+pub struct Field {
+    pub name: Name,
+    /// The flattened properties that hold it on the wire, outermost first.
+    pub containers: Vec<&'static Property>,
+    pub property: &'static Property,
+    /// The object type that declares it.
+    pub owner: Name,
+    pub required: bool,
+    pub role: Role,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Role {
+    Plain,
+    /// A flattened container that is also offered whole, because it is a union or because one of its names clashes.
+    /// pulumi-azure-native flattens these in v2 and leaves clashing ones whole in v3; programs for both must work.
+    Whole,
+    /// It shares its name with this parameter, whose value it takes unless the program gives it one of its own.
+    Echo(Name),
+}
+
+impl Field {
+    pub fn wire_path(&self) -> impl Iterator<Item = &'static str> {
+        self.containers.iter().copied().chain([self.property]).map(|property| property.wire.as_str())
+    }
+
+    /// A body's own `name`, or the like, that a parameter of the same name stands for entirely.
+    pub fn is_hidden(&self) -> bool {
+        matches!(&self.role, Role::Echo(param) if *param == self.name)
+    }
+}
+
+/// On a clash the outermost property keeps its name, and an inner one takes its container's as a prefix.
+pub(crate) fn flatten(version: &'static Version, object: &str, direction: Direction, params: &[Param]) -> Vec<Field> {
+    let mut found = Vec::new();
+    collect(version, &Name::new(object), direction, &mut Vec::new(), true, &mut found);
+    found.sort_by_key(|field| field.containers.len());
+
+    let mut fields: Vec<Field> = Vec::with_capacity(found.len());
+    let mut wholes: Vec<Field> = Vec::new();
+    let mut taken = std::collections::HashSet::new();
+    let (containers, plain): (Vec<Field>, Vec<Field>) = found.into_iter().partition(|field| field.role == Role::Whole);
+    for mut field in plain {
+        let param = params.iter().find(|param| !param.hidden && param.name == field.name);
+        if let Some(param) = param {
+            (field.role, field.required) = (Role::Echo(param.name.clone()), false);
+        }
+        let renamed = taken.contains(&field.name) || (param.is_some() && !field.containers.is_empty());
+        if renamed {
+            field.name = free_name(&field, |name| taken.contains(name) || params.iter().any(|p| p.name == *name));
+        }
+        taken.insert(field.name.clone());
+        fields.push(field);
+    }
+    for container in containers {
+        if is_offered_whole(version, &container) && taken.insert(container.name.clone()) {
+            wholes.push(container);
+        }
+    }
+    for whole in &wholes {
+        let inside = |field: &&mut Field| field.containers.iter().any(|held| std::ptr::eq(*held, whole.property));
+        // Either spelling may carry a required value.
+        fields.iter_mut().filter(inside).for_each(|field| field.required &= direction == Direction::Output);
+    }
+    fields.extend(wholes);
+    fields.sort_by(|a, b| a.name.cmp(&b.name));
+    fields
+}
+
+fn collect(
+    version: &'static Version,
+    owner: &Name,
+    direction: Direction,
+    containers: &mut Vec<&'static Property>,
+    all_required: bool,
+    found: &mut Vec<Field>,
+) {
+    let Some(object) = version.object(owner) else { return };
+    for property in &object.properties {
+        let visible = match direction {
+            Direction::Input => !property.read_only,
+            Direction::Output => !property.write_only,
+        };
+        if !visible {
+            continue;
+        }
+        let required = match direction {
+            Direction::Input => property.required && property.default.is_none(),
+            Direction::Output => property.required || property.read_only,
+        };
+        let mut field = Field {
+            name: property.name().clone(),
+            containers: containers.clone(),
+            property,
+            owner: owner.clone(),
+            required: required && all_required,
+            role: Role::Plain,
+        };
+        let recursive = containers.iter().any(|held| std::ptr::eq(*held, property));
+        if let (Type::Object(inner), true, false) = (&property.ty, property.flatten, recursive) {
+            // The spec often forgets to require a resource's `properties`, so what that requires stays required.
+            let inner_required = all_required && (property.required || containers.is_empty());
+            containers.push(property);
+            collect(version, inner, direction, containers, inner_required, found);
+            containers.pop();
+            (field.role, field.required) = (Role::Whole, false);
+        }
+        found.push(field);
+    }
+}
+
+fn is_offered_whole(version: &'static Version, container: &Field) -> bool {
+    let Some(inner) = container.property.ty.referenced().and_then(|name| version.object(name)) else { return false };
+    let Some(outer) = version.object(&container.owner) else { return false };
+    let clashes = |property: &Property| {
+        outer.properties.iter().any(|other| !std::ptr::eq(other, container.property) && other.name() == property.name())
+    };
+    !inner.variants.is_empty() || inner.properties.iter().any(clashes)
+}
+
+fn free_name(field: &Field, is_taken: impl Fn(&Name) -> bool) -> Name {
+    let prefixed = field.containers.last().map(|container| format!("{}{}", container.name(), upper_first(&field.name)));
+    let base = prefixed.unwrap_or_else(|| field.name.to_string());
+    let numbered = (2..).map(|number| Name::from(format!("{base}{number}")));
+    std::iter::once(Name::from(&base)).chain(numbered).find(|name| !is_taken(name)).unwrap_or_default()
+}

@@ -1,0 +1,25 @@
+//! The model of Azure (services, versions, resources, types, functions) and its lazy reader.
+//!
+//! Types are stored as they travel on the wire. [`Field`] is the flattened view that programs see.
+
+mod catalog;
+mod descriptions;
+mod error;
+mod fields;
+mod model;
+pub mod naming;
+pub mod path;
+mod rules;
+mod service;
+pub mod store;
+
+pub use catalog::{CATALOG_VARIABLE, Catalog, ServiceSummary};
+pub use descriptions::{Description, Descriptions, Subject};
+pub use error::Error;
+pub use fields::{Direction, Field, Role};
+pub use model::*;
+pub use rules::{Mark, Rules};
+pub use service::{FunctionRef, ResourceRef, Service, Version};
+
+/// The Pulumi package that we answer to.
+pub const PACKAGE: &str = "azure-native";

@@ -1,0 +1,253 @@
+//! A decoded service. Its entries decode on first use and live as long as the process.
+
+use std::sync::OnceLock;
+
+use serde::de::DeserializeOwned;
+
+use crate::naming::{self, Token};
+use crate::store::{Defaults, Entry, ServiceRecord};
+use crate::{Direction, EnumType, Field, Function, Name, ObjectType, Resource, ServiceSummary, TypeDef, fields};
+
+struct Slot<T> {
+    entry: Entry<'static>,
+    decoded: OnceLock<Option<Box<T>>>,
+}
+
+/// The entries of one kind in one version, sorted by name, each with room for its flattened views.
+struct Members<T: 'static> {
+    pool: &'static [Slot<T>],
+    numbers: Vec<u32>,
+    views: OnceLock<Vec<[OnceLock<Vec<Field>>; 2]>>,
+}
+
+pub struct Service {
+    pub summary: &'static ServiceSummary,
+    versions: Vec<Version>,
+    defaults: Defaults,
+}
+
+/// One API version of one service: the namespace in which type names are looked up.
+pub struct Version {
+    pub service: &'static ServiceSummary,
+    pub api_version: Name,
+    /// `v20240301`.
+    pub namespace: String,
+    resources: Members<Resource>,
+    functions: Members<Function>,
+    types: Members<TypeDef>,
+}
+
+#[derive(Clone, Copy)]
+pub struct ResourceRef {
+    pub version: &'static Version,
+    pub def: &'static Resource,
+}
+
+#[derive(Clone, Copy)]
+pub struct FunctionRef {
+    pub version: &'static Version,
+    pub def: &'static Function,
+}
+
+fn pool<T>(entries: Vec<Entry<'static>>) -> &'static [Slot<T>] {
+    entries.into_iter().map(|entry| Slot { entry, decoded: OnceLock::new() }).collect::<Vec<_>>().leak()
+}
+
+impl<T: DeserializeOwned> Members<T> {
+    fn new(pool: &'static [Slot<T>], mut numbers: Vec<u32>) -> Self {
+        let mut sum = 0u32;
+        for gap in &mut numbers {
+            sum = sum.saturating_add(*gap);
+            *gap = sum;
+        }
+        numbers.retain(|&number| (number as usize) < pool.len());
+        Members { pool, numbers, views: OnceLock::new() }
+    }
+
+    fn position(&self, name: &str) -> Option<usize> {
+        self.numbers.binary_search_by(|&number| self.pool[number as usize].entry.name.cmp(name)).ok()
+    }
+
+    fn decode(&self, number: u32) -> Option<&'static T> {
+        let slot = &self.pool[number as usize];
+        slot.decoded.get_or_init(|| postcard::from_bytes(slot.entry.bytes).ok()).as_deref()
+    }
+
+    fn get(&self, name: &str) -> Option<&'static T> {
+        self.decode(self.numbers[self.position(name)?])
+    }
+
+    fn iter(&self) -> impl Iterator<Item = &'static T> {
+        self.numbers.iter().filter_map(|&number| self.decode(number))
+    }
+
+    fn view(&self, name: &str, direction: Direction, make: impl FnOnce() -> Vec<Field>) -> &[Field] {
+        let Some(position) = self.position(name) else { return &[] };
+        let views = self.views.get_or_init(|| self.numbers.iter().map(|_| Default::default()).collect());
+        views[position][direction as usize].get_or_init(make)
+    }
+}
+
+impl Service {
+    pub(crate) fn new(summary: &'static ServiceSummary, record: ServiceRecord<'static>) -> Self {
+        let (resources, functions, types) = (pool(record.resources), pool(record.functions), pool(record.types));
+        let versions = record.versions.into_iter().map(|version| Version {
+            service: summary,
+            namespace: naming::namespace(&version.api_version),
+            api_version: version.api_version,
+            resources: Members::new(resources, version.resources),
+            functions: Members::new(functions, version.functions),
+            types: Members::new(types, version.types),
+        });
+        Service { summary, versions: versions.collect(), defaults: record.defaults }
+    }
+
+    /// Oldest first.
+    pub fn versions(&self) -> &[Version] {
+        &self.versions
+    }
+
+    /// Takes `2024-03-01`, `20240301` or `v20240301`.
+    pub fn version(&self, spelling: &str) -> Option<&Version> {
+        let namespace = naming::namespace(spelling);
+        self.versions.iter().find(|version| version.namespace == namespace)
+    }
+
+    pub fn defaults(&self) -> &Defaults {
+        &self.defaults
+    }
+
+    pub fn default_resource(&'static self, name: &str) -> Option<ResourceRef> {
+        self.version(self.defaults.resources.get(name)?)?.resource(name)
+    }
+
+    pub fn default_function(&'static self, name: &str) -> Option<FunctionRef> {
+        self.version(self.defaults.functions.get(name)?)?.function(name)
+    }
+
+    pub fn default_resources(&'static self) -> impl Iterator<Item = ResourceRef> {
+        self.defaults.resources.keys().filter_map(|name| self.default_resource(name))
+    }
+
+    pub fn default_functions(&'static self) -> impl Iterator<Item = FunctionRef> {
+        self.defaults.functions.keys().filter_map(|name| self.default_function(name))
+    }
+
+    /// Every resource of every version, oldest version first.
+    pub fn resources(&'static self) -> impl DoubleEndedIterator<Item = ResourceRef> {
+        self.versions.iter().flat_map(|version| version.resources().collect::<Vec<_>>())
+    }
+
+    /// The same resource in every version that has it, oldest first, itself included.
+    pub fn versions_of(&'static self, resource: ResourceRef) -> Vec<ResourceRef> {
+        self.versions.iter().filter_map(|version| version.counterpart(resource)).collect()
+    }
+}
+
+impl Version {
+    pub fn resources(&'static self) -> impl Iterator<Item = ResourceRef> {
+        self.resources.iter().map(|def| ResourceRef { version: self, def })
+    }
+
+    pub fn functions(&'static self) -> impl Iterator<Item = FunctionRef> {
+        self.functions.iter().map(|def| FunctionRef { version: self, def })
+    }
+
+    pub fn resource(&'static self, name: &str) -> Option<ResourceRef> {
+        self.resources.get(name).map(|def| ResourceRef { version: self, def })
+    }
+
+    pub fn function(&'static self, name: &str) -> Option<FunctionRef> {
+        self.functions.get(name).map(|def| FunctionRef { version: self, def })
+    }
+
+    pub fn type_def(&self, name: &str) -> Option<&'static TypeDef> {
+        self.types.get(name)
+    }
+
+    pub fn object(&self, name: &str) -> Option<&'static ObjectType> {
+        match self.types.get(name)? {
+            TypeDef::Object(object) => Some(object),
+            TypeDef::Enum(_) => None,
+        }
+    }
+
+    pub fn enumeration(&self, name: &str) -> Option<&'static EnumType> {
+        match self.types.get(name)? {
+            TypeDef::Enum(enumeration) => Some(enumeration),
+            TypeDef::Object(_) => None,
+        }
+    }
+
+    /// An object type as programs see it, sorted by name.
+    pub fn fields(&'static self, object: &str, direction: Direction) -> &'static [Field] {
+        self.types.view(object, direction, || fields::flatten(self, object, direction, &[]))
+    }
+
+    /// This version's form of a resource from another version, which may have had another name.
+    pub fn counterpart(&'static self, other: ResourceRef) -> Option<ResourceRef> {
+        let same_path = |resource: &ResourceRef| resource.def.family == other.def.family;
+        self.resource(&other.def.name).filter(same_path).or_else(|| {
+            // Subtypes share a path, and one is not another.
+            let tag = other.subtype();
+            let mut candidates = self.resources().filter(same_path).filter(|resource| {
+                tag.is_none() || resource.subtype().is_none() || resource.subtype() == tag
+            });
+            let only = candidates.next().filter(|_| candidates.next().is_none())?;
+            other.version.resource(&only.def.name).filter(same_path).is_none().then_some(only)
+        })
+    }
+}
+
+impl ResourceRef {
+    pub fn token(&self) -> Token<'static> {
+        Token { module: &self.version.service.name, namespace: Some(&self.version.namespace), name: &self.def.name }
+    }
+
+    pub fn api_version(&self) -> &'static str {
+        &self.version.api_version
+    }
+
+    /// The body as programs see it, sorted by name. Path and query parameters stand beside these.
+    pub fn inputs(&self) -> &'static [Field] {
+        let Some(body) = &self.def.body else { return &[] };
+        let flatten = || fields::flatten(self.version, body, Direction::Input, &self.def.params);
+        self.version.resources.view(&self.def.name, Direction::Input, flatten)
+    }
+
+    pub fn outputs(&self) -> &'static [Field] {
+        self.def.response.as_ref().map_or(&[], |response| self.version.fields(response, Direction::Output))
+    }
+
+    /// The discriminator's wire name and value, if this is one of several subtypes at its path.
+    pub fn subtype(&self) -> Option<(&'static str, &'static str)> {
+        let body = self.version.object(self.def.body.as_ref()?)?;
+        let property = body.property(body.discriminator.as_ref()?)?;
+        match &property.ty {
+            crate::Type::Const(tag) => Some((&property.wire, tag)),
+            _ => None,
+        }
+    }
+
+    /// The values that an id gives the path's parameters, by wire name; none if it is another type's id.
+    pub fn capture(&self, id: &str) -> Option<Vec<(&'static str, String)>> {
+        let spans = |wire: &str| self.def.params.iter().any(|param| param.wire == wire && param.spans_segments);
+        crate::path::capture(&self.def.path, id, spans)
+    }
+}
+
+impl FunctionRef {
+    pub fn token(&self) -> Token<'static> {
+        Token { module: &self.version.service.name, namespace: Some(&self.version.namespace), name: &self.def.name }
+    }
+
+    pub fn inputs(&self) -> &'static [Field] {
+        let Some(body) = &self.def.body else { return &[] };
+        let flatten = || fields::flatten(self.version, body, Direction::Input, &self.def.params);
+        self.version.functions.view(&self.def.name, Direction::Input, flatten)
+    }
+
+    pub fn outputs(&self) -> &'static [Field] {
+        self.version.fields(&self.def.response, Direction::Output)
+    }
+}

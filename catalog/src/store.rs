@@ -1,0 +1,158 @@
+//! The files of a catalog: an index, one file per service, and optionally one of descriptions per service.
+//!
+//! A file is a format byte, then postcard compressed with zstd. Inside a service, each resource, function and type is
+//! encoded apart, so that a reader decodes only the ones it asks for.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Error, Function, Name, Resource, TypeDef};
+
+pub const FORMAT: u8 = 1;
+pub const INDEX_FILE: &str = "index.bin";
+const COMPRESSION_LEVEL: i32 = 12;
+const MAX_DECODED_BYTES: u64 = 512 << 20;
+
+pub fn service_file(service: &str) -> String {
+    format!("services/{service}.bin")
+}
+
+pub fn descriptions_file(service: &str) -> String {
+    format!("descriptions/{service}.bin")
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct ServiceRecord<'a> {
+    #[serde(borrow)]
+    pub resources: Vec<Entry<'a>>,
+    #[serde(borrow)]
+    pub functions: Vec<Entry<'a>>,
+    #[serde(borrow)]
+    pub types: Vec<Entry<'a>>,
+    pub versions: Vec<VersionRecord>,
+    pub defaults: Defaults,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Entry<'a> {
+    pub name: &'a str,
+    pub bytes: &'a [u8],
+}
+
+/// Each list holds the gaps between ascending entry numbers, which repeat from version to version and compress well.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct VersionRecord {
+    pub api_version: Name,
+    pub resources: Vec<u32>,
+    pub functions: Vec<u32>,
+    pub types: Vec<u32>,
+}
+
+/// The API version behind each name of the default namespace.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Defaults {
+    pub resources: BTreeMap<Name, Name>,
+    pub functions: BTreeMap<Name, Name>,
+}
+
+/// One API version of a service, ready to be stored.
+#[derive(Debug, Default)]
+pub struct VersionDraft {
+    pub api_version: Name,
+    pub resources: Vec<Resource>,
+    pub functions: Vec<Function>,
+    pub types: Vec<(Name, TypeDef)>,
+}
+
+/// Encodes a service whose versions are sorted oldest first.
+pub fn encode_service(versions: &[VersionDraft], defaults: &Defaults) -> Vec<u8> {
+    let resources = Interned::new(versions.iter().map(|v| v.resources.iter().map(|r| (r.name.as_str(), r))));
+    let functions = Interned::new(versions.iter().map(|v| v.functions.iter().map(|f| (f.name.as_str(), f))));
+    let types = Interned::new(versions.iter().map(|v| v.types.iter().map(|(name, def)| (name.as_str(), def))));
+    let versions = versions.iter().enumerate().map(|(index, version)| VersionRecord {
+        api_version: version.api_version.clone(),
+        resources: resources.gaps(index),
+        functions: functions.gaps(index),
+        types: types.gaps(index),
+    });
+    let record = ServiceRecord {
+        resources: resources.entries(),
+        functions: functions.entries(),
+        types: types.entries(),
+        versions: versions.collect(),
+        defaults: defaults.clone(),
+    };
+    pack(&record, COMPRESSION_LEVEL)
+}
+
+pub fn encode_index(services: &[crate::ServiceSummary]) -> Vec<u8> {
+    pack(&services, COMPRESSION_LEVEL)
+}
+
+/// Distinct entries sorted by name, which puts near-equal ones side by side, and the entries of each version.
+struct Interned<'a> {
+    entries: Vec<(&'a str, Vec<u8>)>,
+    members: Vec<Vec<u32>>,
+}
+
+impl<'a> Interned<'a> {
+    fn new<T: Serialize + PartialEq + 'a>(
+        versions: impl ExactSizeIterator<Item = impl Iterator<Item = (&'a str, &'a T)>>,
+    ) -> Self {
+        let mut members = vec![Vec::new(); versions.len()];
+        let mut by_name: BTreeMap<&str, Vec<(&T, Vec<usize>)>> = BTreeMap::new();
+        for (version, items) in versions.enumerate() {
+            for (name, item) in items {
+                let forms = by_name.entry(name).or_default();
+                match forms.iter_mut().rev().find(|(form, _)| *form == item) {
+                    Some((_, users)) => users.push(version),
+                    None => forms.push((item, vec![version])),
+                }
+            }
+        }
+        let mut entries = Vec::new();
+        for (name, forms) in by_name {
+            for (item, users) in forms {
+                users.into_iter().for_each(|version| members[version].push(entries.len() as u32));
+                entries.push((name, encode(item)));
+            }
+        }
+        Interned { entries, members }
+    }
+
+    fn entries(&self) -> Vec<Entry<'_>> {
+        self.entries.iter().map(|(name, bytes)| Entry { name, bytes }).collect()
+    }
+
+    fn gaps(&self, version: usize) -> Vec<u32> {
+        let mut last = 0;
+        self.members[version].iter().map(|&number| number - std::mem::replace(&mut last, number)).collect()
+    }
+}
+
+fn encode(value: &impl Serialize) -> Vec<u8> {
+    postcard::to_stdvec(value).expect("the model holds only what postcard can encode")
+}
+
+pub(crate) fn pack(value: &impl Serialize, level: i32) -> Vec<u8> {
+    let compress = || {
+        let mut compressor = zstd::bulk::Compressor::new(level)?;
+        compressor.include_checksum(true)?;
+        compressor.compress(&encode(value))
+    };
+    [vec![FORMAT], compress().expect("compressing in memory cannot fail")].concat()
+}
+
+/// The decoded bytes live as long as the process, so that everything read from them can be `'static`.
+pub(crate) fn unpack<T: Deserialize<'static>>(file: &str, bytes: &[u8]) -> Result<T, Error> {
+    let damaged = |reason: String| Error::Damaged { file: file.to_owned(), reason };
+    let (&found, frame) = bytes.split_first().ok_or_else(|| damaged("it is empty".into()))?;
+    if found != FORMAT {
+        return Err(Error::Format { file: file.to_owned(), found, expected: FORMAT });
+    }
+    let size = zstd::zstd_safe::get_frame_content_size(frame).ok().flatten().filter(|size| *size <= MAX_DECODED_BYTES);
+    let size = size.ok_or_else(|| damaged("it has no valid size".into()))?;
+    let decoded = zstd::bulk::decompress(frame, size as usize).map_err(|error| damaged(error.to_string()))?;
+    postcard::from_bytes(decoded.leak()).map_err(|error| damaged(error.to_string()))
+}

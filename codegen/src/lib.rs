@@ -1,0 +1,3 @@
+//! Azure's specs to the catalog, and the catalog to SDKs.
+
+pub mod sdk;

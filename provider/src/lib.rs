@@ -1,0 +1,1 @@
+//! The Pulumi provider for Azure.

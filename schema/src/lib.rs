@@ -1,0 +1,5 @@
+//! The catalog as a Pulumi package schema.
+
+mod model;
+
+pub use model::*;
