@@ -125,7 +125,8 @@ fn is_offered_whole(version: &'static Version, container: &Field) -> bool {
     let Some(inner) = container.property.ty.referenced().and_then(|name| version.object(name)) else { return false };
     let Some(outer) = version.object(&container.owner) else { return false };
     let clashes = |property: &Property| {
-        outer.properties.iter().any(|other| !std::ptr::eq(other, container.property) && other.name() == property.name())
+        let rival = |other: &Property| !other.read_only && !other.flatten && other.name() == property.name();
+        !property.read_only && outer.properties.iter().any(rival)
     };
     !inner.variants.is_empty() || inner.properties.iter().any(clashes)
 }

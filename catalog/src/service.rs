@@ -146,11 +146,11 @@ impl Service {
 
 impl Version {
     pub fn resources(&'static self) -> impl Iterator<Item = ResourceRef> {
-        self.resources.iter().map(|def| ResourceRef { version: self, def })
+        self.resources.iter().map(move |def| ResourceRef { version: self, def })
     }
 
     pub fn functions(&'static self) -> impl Iterator<Item = FunctionRef> {
-        self.functions.iter().map(|def| FunctionRef { version: self, def })
+        self.functions.iter().map(move |def| FunctionRef { version: self, def })
     }
 
     pub fn resource(&'static self, name: &str) -> Option<ResourceRef> {

@@ -54,6 +54,8 @@ pub(crate) struct VersionRecord {
 pub struct Defaults {
     pub resources: BTreeMap<Name, Name>,
     pub functions: BTreeMap<Name, Name>,
+    /// Where the types of several versions want one name, the version that comes first here has it.
+    pub precedence: Vec<Name>,
 }
 
 /// One API version of a service, ready to be stored.

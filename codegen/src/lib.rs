@@ -1,3 +1,4 @@
 //! Azure's specs to the catalog, and the catalog to SDKs.
 
+pub mod compile;
 pub mod sdk;

@@ -1,5 +1,15 @@
 //! The catalog as a Pulumi package schema.
 
+mod aliases;
 mod model;
+mod module;
+mod package;
+mod same_shape;
+mod selection;
+mod settings;
 
+pub use aznative_catalog::Error;
 pub use model::*;
+pub use package::{Docs, VERSION, package, parameterized};
+pub use selection::Selection;
+pub use settings::settings;

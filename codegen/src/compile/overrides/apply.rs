@@ -1,0 +1,185 @@
+//! Applies `[[resource]]` entries: corrections to types, and rules for the provider.
+
+use aznative_catalog::{
+    Description, EnumType, EnumValue, Mark, Method, Name, Param, Place, Property, Resource, Type, TypeDef, path,
+};
+
+use super::ServiceOverrides;
+use super::format::{Matcher, ResourceEntry};
+use crate::compile::types::{DraftType, Types, index_of};
+
+impl ResourceEntry {
+    fn covers(&self, template: &str, arm_type: &str) -> bool {
+        if self.path_has.as_ref().is_some_and(|part| !template.to_lowercase().contains(&part.to_lowercase())) {
+            return false;
+        }
+        let last = template.trim_end_matches('/').rsplit('/').next().unwrap_or_default();
+        // Every matcher is tried, so that each can note its match.
+        self.types.iter().fold(false, |covered, matcher| {
+            let (wanted, name) = matcher.text.split_once('=').unwrap_or((&matcher.text, last));
+            matcher.note(wanted.eq_ignore_ascii_case(arm_type) && name.eq_ignore_ascii_case(last)) | covered
+        })
+    }
+}
+
+/// The draft and the position in it of each property at a wire path, through lists, maps and variants.
+fn find(drafts: &[DraftType], resource: &Resource, path: &Matcher) -> Vec<(usize, usize)> {
+    let mut objects: Vec<usize> = resource.body.iter().chain(&resource.response).map(|key| index_of(key)).collect();
+    let mut found = Vec::new();
+    for step in path.text.split('.') {
+        found.clear();
+        let mut seen = Vec::new();
+        let mut inner = Vec::new();
+        while let Some(index) = objects.pop() {
+            let (TypeDef::Object(object), false) = (&drafts[index].def, seen.contains(&index)) else { continue };
+            seen.push(index);
+            objects.extend(object.variants.iter().map(|variant| index_of(&variant.object)));
+            if let Some(at) = object.properties.iter().position(|property| property.wire == step) {
+                found.push((index, at));
+                inner.extend(object.properties[at].ty.referenced().map(|key| index_of(key)));
+            }
+        }
+        objects = inner;
+    }
+    path.note(!found.is_empty());
+    found
+}
+
+fn edit(drafts: &mut [DraftType], resource: &Resource, path: &Matcher, change: impl Fn(&mut Property)) {
+    for (index, at) in find(drafts, resource, path) {
+        if let TypeDef::Object(object) = &mut drafts[index].def {
+            change(&mut object.properties[at]);
+        }
+    }
+}
+
+fn drop_constraints(drafts: &mut [DraftType], ty: &mut Type) {
+    match ty {
+        Type::String(rules) => *rules = None,
+        Type::Integer(range) | Type::Number(range) => *range = None,
+        Type::Array(array) => drop_constraints(drafts, &mut array.items),
+        Type::Enum(key) => {
+            if let TypeDef::Enum(enumeration) = &mut drafts[index_of(key)].def {
+                enumeration.open = true;
+            }
+        }
+        _ => {}
+    }
+}
+
+fn json(value: &serde_json::Value) -> Name {
+    value.to_string().into()
+}
+
+impl ServiceOverrides {
+    fn entries<'s>(&'s self, template: &'s str, arm_type: &'s str) -> impl Iterator<Item = &'s ResourceEntry> {
+        self.file.resource.iter().filter(move |entry| entry.covers(template, arm_type))
+    }
+
+    /// Whether Azure makes the resource at a path by itself, so that a PATCH is enough to manage it.
+    pub(in crate::compile) fn always_exists(&self, template: &str) -> bool {
+        self.entries(template, &path::arm_type(template)).any(|entry| entry.pre_exists || entry.reset.is_some())
+    }
+
+    pub(in crate::compile) fn correct_types(&self, resource: &Resource, types: &mut Types) {
+        for entry in self.entries(&resource.path, &resource.arm_type) {
+            let mut each = |paths: &[Matcher], change: fn(&mut Property)| {
+                paths.iter().for_each(|path| edit(&mut types.drafts, resource, path, change));
+            };
+            each(&entry.optional, |property| property.required = false);
+            each(&entry.writable, |property| property.read_only = false);
+            each(&entry.flatten, |property| property.flatten = true);
+            each(&entry.untyped, |property| (property.ty, property.flatten) = (Type::Any, false));
+            for (index, at) in entry.unconstrained.iter().flat_map(|path| find(&types.drafts, resource, path)).collect::<Vec<_>>() {
+                let TypeDef::Object(mut object) = types.drafts[index].def.clone() else { continue };
+                drop_constraints(&mut types.drafts, &mut object.properties[at].ty);
+                types.drafts[index].def = TypeDef::Object(object);
+            }
+            for (path, known) in &entry.enums {
+                let values = known.values.iter().map(|value| EnumValue { value: value.clone(), name: None }).collect();
+                let ty = types.add_enum(known.name.clone(), "Known", EnumType { open: true, values }, Description::default());
+                edit(&mut types.drafts, resource, path, |property| property.ty = ty.clone());
+            }
+        }
+    }
+
+    pub(in crate::compile) fn apply(&self, resource: &mut Resource, drafts: &[DraftType]) {
+        for moved in &self.file.moved {
+            let (from, to) = (path::family(&moved.from.text), path::family(&moved.to));
+            if moved.from.note(resource.family.contains(&from)) {
+                resource.family = resource.family.replacen(&from, &to, 1).into();
+            }
+        }
+        let (template, arm_type) = (resource.path.clone(), resource.arm_type.clone());
+        for entry in self.entries(&template, &arm_type) {
+            for (path, mark) in marks(entry) {
+                // Also where this version lacks the path: the escape hatch may bring it.
+                find(drafts, resource, path);
+                resource.rules.marks.push((path.text.clone(), mark));
+            }
+            if let Some(path) = &entry.locks_referenced {
+                find(drafts, resource, path);
+                resource.rules.locks_referenced = Some(path.text.clone());
+            }
+            apply_behaviour(entry, resource);
+        }
+    }
+}
+
+fn marks(entry: &ResourceEntry) -> Vec<(&Matcher, Mark)> {
+    let plain = [
+        (&entry.immutable, Mark::Immutable),
+        (&entry.immutable_presence, Mark::ImmutablePresence),
+        (&entry.mutable, Mark::Mutable),
+        (&entry.sets, Mark::Set),
+        (&entry.secret, Mark::Secret),
+        (&entry.write_only, Mark::WriteOnly),
+        (&entry.ignore_case, Mark::IgnoreCase),
+    ];
+    let mut marks: Vec<_> = plain.iter().flat_map(|(paths, mark)| paths.iter().map(|path| (path, mark.clone()))).collect();
+    marks.extend(entry.keys.iter().map(|(path, keys)| (path, Mark::Keyed(keys.clone()))));
+    marks.extend(entry.children.iter().map(|(path, kind)| (path, Mark::Children(kind.clone()))));
+    marks.extend(entry.reset_to.iter().map(|(path, value)| (path, Mark::ResetTo(json(value)))));
+    marks.extend(entry.filler.iter().map(|(path, value)| (path, Mark::Filler(json(value)))));
+    for (path, groups) in &entry.synonyms {
+        marks.extend(groups.iter().map(|group| (path, Mark::Synonyms(group.iter().map(json).collect()))));
+    }
+    marks
+}
+
+fn apply_behaviour(entry: &ResourceEntry, resource: &mut Resource) {
+    let rules = &mut resource.rules;
+    rules.reset = entry.reset.as_ref().map(json).or(rules.reset.take());
+    rules.pre_exists |= entry.pre_exists;
+    rules.holds_data |= entry.holds_data;
+    rules.locks_parent |= entry.locks_parent;
+    rules.no_default_location |= entry.no_default_location;
+    rules.synthetic |= entry.synthetic;
+    rules.read_query.extend(entry.read_query.clone());
+    rules.delete_query.extend(entry.delete_query.clone());
+    resource.auto_name = resource.auto_name.map(|derived| entry.auto_name.unwrap_or(derived));
+    resource.long_write |= entry.long_running;
+    resource.long_delete |= entry.long_running;
+    if entry.patch_only && resource.has_patch {
+        resource.write = Method::Patch;
+    }
+    if let (Some(pattern), Some(wire)) = (&entry.name_pattern, resource.name_param().map(|param| param.wire.clone())) {
+        for param in resource.params.iter_mut().filter(|param| param.wire == wire) {
+            if let Type::String(rules) = &mut param.ty {
+                rules.get_or_insert_default().pattern = Some(pattern.clone());
+            }
+        }
+    }
+    if entry.user_chooses_version {
+        resource.params.push(Param {
+            wire: "api-version".into(),
+            name: "apiVersion".into(),
+            place: Place::Query,
+            ty: Type::STRING,
+            required: true,
+            hidden: false,
+            spans_segments: false,
+            default: None,
+        });
+    }
+}

@@ -1,0 +1,214 @@
+//! The format of `overrides/<service>.toml`, which `docs/regenerating.md` describes.
+
+use std::collections::BTreeMap;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use aznative_catalog::{AutoName, Name};
+use serde::Deserialize;
+
+/// A text that is there to match something in the specs, and that remembers whether it has.
+#[derive(Debug, Deserialize)]
+#[serde(from = "Name")]
+pub struct Matcher {
+    pub text: Name,
+    matched: AtomicBool,
+}
+
+impl From<Name> for Matcher {
+    fn from(text: Name) -> Self {
+        Matcher { text, matched: AtomicBool::new(false) }
+    }
+}
+
+impl Matcher {
+    pub fn note(&self, matched: bool) -> bool {
+        if matched {
+            self.matched.store(true, Ordering::Relaxed);
+        }
+        matched
+    }
+
+    pub fn accepts(&self, text: &str) -> bool {
+        self.note(self.text.eq_ignore_ascii_case(text))
+    }
+
+    pub fn has_matched(&self) -> bool {
+        self.matched.load(Ordering::Relaxed)
+    }
+}
+
+/// Why an entry is there. It is for readers, so all that we do is insist on it.
+#[derive(Debug, Deserialize)]
+#[serde(try_from = "String")]
+pub struct Reason;
+
+impl TryFrom<String> for Reason {
+    type Error = &'static str;
+
+    fn try_from(text: String) -> Result<Self, Self::Error> {
+        if text.trim().is_empty() { Err("say why this override is needed") } else { Ok(Reason) }
+    }
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct File {
+    pub module: Option<Module>,
+    pub singular: Vec<Singular>,
+    pub rename: Vec<Rename>,
+    pub moved: Vec<Moved>,
+    pub function: Vec<ListedFunction>,
+    pub supplement: Vec<Supplement>,
+    pub resource: Vec<ResourceEntry>,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Module {
+    #[serde(rename = "reason")]
+    _reason: Reason,
+    #[serde(default)]
+    pub folders: Vec<Matcher>,
+    #[serde(default)]
+    pub moved_in_v3: bool,
+    pub display_name: Option<Matcher>,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Singular {
+    #[serde(rename = "reason")]
+    _reason: Reason,
+    pub plural: Matcher,
+    pub singular: Name,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Rename {
+    #[serde(rename = "reason")]
+    _reason: Reason,
+    pub under: Matcher,
+    #[serde(default)]
+    pub names: BTreeMap<Name, Name>,
+    pub prefix: Option<Name>,
+    #[serde(default)]
+    pub new_in_v3: bool,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Moved {
+    #[serde(rename = "reason")]
+    _reason: Reason,
+    pub from: Matcher,
+    pub to: Name,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct ListedFunction {
+    #[serde(rename = "reason")]
+    _reason: Reason,
+    pub operations: Vec<Matcher>,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Supplement {
+    #[serde(rename = "reason")]
+    _reason: Reason,
+    pub file: String,
+    pub beside: Matcher,
+}
+
+/// Pairs of a wire path and what holds there.
+pub type ByPath<T> = Vec<(Matcher, T)>;
+
+fn by_path<'de, D: serde::Deserializer<'de>, T: Deserialize<'de>>(deserializer: D) -> Result<ByPath<T>, D::Error> {
+    let map = BTreeMap::<Name, T>::deserialize(deserializer)?;
+    Ok(map.into_iter().map(|(path, value)| (path.into(), value)).collect())
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct ResourceEntry {
+    pub reason: Option<Reason>,
+    /// ARM types. One that ends in `=name` matches only a path that ends in that fixed name.
+    pub types: Vec<Matcher>,
+    pub path_has: Option<Name>,
+
+    pub immutable: Vec<Matcher>,
+    pub immutable_presence: Vec<Matcher>,
+    pub mutable: Vec<Matcher>,
+    pub sets: Vec<Matcher>,
+    pub secret: Vec<Matcher>,
+    pub write_only: Vec<Matcher>,
+    pub ignore_case: Vec<Matcher>,
+    #[serde(deserialize_with = "by_path")]
+    pub keys: ByPath<Vec<Name>>,
+    #[serde(deserialize_with = "by_path")]
+    pub children: ByPath<Name>,
+    #[serde(deserialize_with = "by_path")]
+    pub reset_to: ByPath<serde_json::Value>,
+    #[serde(deserialize_with = "by_path")]
+    pub synonyms: ByPath<Vec<Vec<serde_json::Value>>>,
+    #[serde(deserialize_with = "by_path")]
+    pub filler: ByPath<serde_json::Value>,
+
+    pub optional: Vec<Matcher>,
+    pub writable: Vec<Matcher>,
+    pub unconstrained: Vec<Matcher>,
+    pub untyped: Vec<Matcher>,
+    pub flatten: Vec<Matcher>,
+    #[serde(deserialize_with = "by_path")]
+    pub enums: ByPath<OpenEnum>,
+
+    pub reset: Option<serde_json::Value>,
+    pub pre_exists: bool,
+    pub holds_data: bool,
+    pub locks_parent: bool,
+    pub locks_referenced: Option<Matcher>,
+    pub no_default_location: bool,
+    pub read_query: BTreeMap<Name, Name>,
+    pub delete_query: BTreeMap<Name, Name>,
+    pub synthetic: bool,
+    pub auto_name: Option<AutoName>,
+    pub name_pattern: Option<Name>,
+    pub long_running: bool,
+    pub patch_only: bool,
+    pub user_chooses_version: bool,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct OpenEnum {
+    pub name: Name,
+    pub values: Vec<Name>,
+}
+
+impl File {
+    pub fn matchers(&self) -> impl Iterator<Item = &Matcher> {
+        let module = self.module.iter().flat_map(|module| module.folders.iter().chain(&module.display_name));
+        module
+            .chain(self.singular.iter().map(|entry| &entry.plural))
+            .chain(self.rename.iter().map(|entry| &entry.under))
+            .chain(self.moved.iter().map(|entry| &entry.from))
+            .chain(self.function.iter().flat_map(|entry| &entry.operations))
+            .chain(self.supplement.iter().map(|entry| &entry.beside))
+            .chain(self.resource.iter().flat_map(ResourceEntry::matchers))
+    }
+}
+
+impl ResourceEntry {
+    fn matchers(&self) -> impl Iterator<Item = &Matcher> {
+        fn paths<T>(pairs: &ByPath<T>) -> impl Iterator<Item = &Matcher> {
+            pairs.iter().map(|(path, _)| path)
+        }
+        let marks = [&self.immutable, &self.immutable_presence, &self.mutable, &self.sets, &self.secret, &self.write_only, &self.ignore_case];
+        let corrections = [&self.optional, &self.writable, &self.unconstrained, &self.untyped, &self.flatten];
+        (self.types.iter().chain(marks.into_iter().chain(corrections).flatten()).chain(&self.locks_referenced))
+            .chain(paths(&self.keys).chain(paths(&self.children)).chain(paths(&self.reset_to)))
+            .chain(paths(&self.synonyms).chain(paths(&self.filler)).chain(paths(&self.enums)))
+    }
+}

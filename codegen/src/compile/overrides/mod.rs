@@ -1,0 +1,123 @@
+//! What the specs lack or get wrong, as data.
+
+mod apply;
+mod format;
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use aznative_catalog::Name;
+use include_dir::{Dir, include_dir};
+
+use self::format::{File, Matcher, Module};
+use super::Error;
+use super::documents::{BYTE_ORDER_MARK, Document};
+
+static BUILT_IN: Dir = include_dir!("$CARGO_MANIFEST_DIR/../azure-rest-specs/overrides");
+
+#[derive(Default)]
+pub struct Overrides {
+    services: BTreeMap<Name, ServiceOverrides>,
+    none: ServiceOverrides,
+    /// The built-in overrides are for all of Azure, so on another tree most of them match nothing.
+    may_match_nothing: bool,
+}
+
+#[derive(Default)]
+pub struct ServiceOverrides {
+    file: File,
+    supplements: Vec<Document>,
+}
+
+impl Overrides {
+    /// The overrides that this build was made with.
+    pub fn built_in() -> Result<Overrides, Error> {
+        let names = BUILT_IN.files().map(|file| file.path().to_string_lossy().into_owned());
+        let read = |name: &str| {
+            let text = BUILT_IN.get_file(name).and_then(|file| file.contents_utf8());
+            text.map(str::to_owned).ok_or_else(|| Error::io(Path::new(name), std::io::ErrorKind::NotFound.into()))
+        };
+        Ok(Overrides { may_match_nothing: true, ..Overrides::load(names, read)? })
+    }
+
+    /// Each of these must match something.
+    pub fn read(folder: &Path) -> Result<Overrides, Error> {
+        let entries: Result<Vec<_>, _> = std::fs::read_dir(folder).and_then(Iterator::collect);
+        let entries = entries.map_err(|error| Error::io(folder, error))?;
+        let names = entries.iter().map(|entry: &std::fs::DirEntry| entry.file_name().to_string_lossy().into_owned());
+        Overrides::load(names, |name| {
+            let path = folder.join(name);
+            std::fs::read_to_string(&path).map_err(|error| Error::io(&path, error))
+        })
+    }
+
+    fn load(names: impl Iterator<Item = String>, read: impl Fn(&str) -> Result<String, Error>) -> Result<Overrides, Error> {
+        let mut overrides = Overrides::default();
+        for name in names {
+            let Some(service) = name.strip_suffix(".toml") else { continue };
+            let invalid = |reason: String| Error::Invalid { file: name.clone(), reason };
+            let text = read(&name)?;
+            let file: File = toml::from_str(text.trim_start_matches(BYTE_ORDER_MARK)).map_err(|error| invalid(error.to_string()))?;
+            if file.resource.iter().any(|entry| entry.reason.is_none() || entry.types.is_empty()) {
+                return Err(invalid("every [[resource]] needs `types` and a `reason`".into()));
+            }
+            let parse = |path: &String| Document::parse(path, read(path)?).map_err(|fault| invalid(fault.to_string()));
+            let supplements = file.supplement.iter().map(|entry| parse(&entry.file)).collect::<Result<_, _>>()?;
+            overrides.services.insert(service.into(), ServiceOverrides { file, supplements });
+        }
+        Ok(overrides)
+    }
+
+    pub(super) fn of(&self, service: &str) -> &ServiceOverrides {
+        self.services.get(service).unwrap_or(&self.none)
+    }
+
+    pub(super) fn module_of_folder(&self, folder: &str) -> Option<(&Name, &Module)> {
+        let mut modules = self.services.iter().filter_map(|(name, service)| Some((name, service.file.module.as_ref()?)));
+        modules.find(|(_, module)| module.folders.iter().any(|matcher| matcher.accepts(folder)))
+    }
+
+    pub(super) fn display_name(&self, service: &str) -> Option<Name> {
+        let spelling = self.of(service).file.module.as_ref()?.display_name.as_ref()?;
+        spelling.accepts(service).then(|| spelling.text.clone())
+    }
+
+    pub(super) fn check_all_matched(&self) -> Result<(), Error> {
+        let unmatched = self.services.iter().filter(|_| !self.may_match_nothing).flat_map(|(name, service)| {
+            let idle = service.file.matchers().filter(|matcher| !matcher.has_matched());
+            idle.map(move |matcher| format!("{name}.toml: {}", matcher.text))
+        });
+        let unmatched: Vec<String> = unmatched.collect();
+        if unmatched.is_empty() { Ok(()) } else { Err(Error::UnmatchedOverrides(unmatched)) }
+    }
+}
+
+impl ServiceOverrides {
+    pub(super) fn supplements(&self) -> impl Iterator<Item = (&Matcher, &Document)> {
+        self.file.supplement.iter().map(|entry| &entry.beside).zip(&self.supplements)
+    }
+
+    /// The service's own plurals that an operation's id holds.
+    pub(super) fn singulars(&self, operation_id: &str) -> Vec<(&str, &str)> {
+        let entries = self.file.singular.iter().filter(|entry| entry.plural.note(operation_id.contains(entry.plural.text.as_str())));
+        entries.map(|entry| (entry.plural.text.as_str(), entry.singular.as_str())).collect()
+    }
+
+    /// `get` or `list`, for a GET that is offered as a function though it reads no resource.
+    pub(super) fn function_prefix(&self, operation_id: &str) -> Option<&'static str> {
+        let listed = self.file.function.iter().flat_map(|entry| &entry.operations).any(|matcher| matcher.accepts(operation_id));
+        listed.then(|| if operation_id.contains("_List") { "list" } else { "get" })
+    }
+
+    /// The new name, and whether pulumi-azure-native v2 still had the old one.
+    pub(super) fn rename(&self, name: &str, template: &str) -> Option<(Name, bool)> {
+        self.file.rename.iter().find_map(|entry| {
+            if !template.to_lowercase().contains(&entry.under.text.to_lowercase()) {
+                return None;
+            }
+            let prefixed = || entry.prefix.as_ref().filter(|prefix| !name.contains(prefix.as_str())).map(|prefix| format!("{prefix}{name}").into());
+            let renamed = entry.names.get(name).cloned().or_else(prefixed)?;
+            entry.under.note(true).then_some((renamed, entry.new_in_v3))
+        })
+    }
+}

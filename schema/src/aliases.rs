@@ -1,0 +1,49 @@
+//! Every token that a resource has had: in other versions, as the default, and in pulumi-azure-native v2.
+
+use std::collections::{BTreeSet, HashMap};
+
+use aznative_catalog::naming::Token;
+use aznative_catalog::{Catalog, Name, ResourceRef, Service};
+
+use crate::Alias;
+
+pub(crate) struct Lineage {
+    /// Oldest first.
+    pub api_versions: Vec<&'static str>,
+    pub tokens: BTreeSet<Alias>,
+}
+
+pub(crate) struct Lineages {
+    catalog: &'static Catalog,
+    service: &'static Service,
+    known: HashMap<(&'static Name, &'static Name), Lineage>,
+}
+
+impl Lineages {
+    pub fn new(catalog: &'static Catalog, service: &'static Service) -> Self {
+        Lineages { catalog, service, known: HashMap::new() }
+    }
+
+    pub fn of(&mut self, resource: ResourceRef) -> &Lineage {
+        let (catalog, service) = (self.catalog, self.service);
+        self.known.entry((&resource.def.name, &resource.def.family)).or_insert_with(|| {
+            let versions = service.versions_of(resource);
+            let mut tokens = BTreeSet::new();
+            for version in &versions {
+                tokens.insert(Alias { token: version.token().to_string().into() });
+                let legacy = version.def.legacy.as_ref();
+                let legacy = legacy.map(|former| Token { module: &former.module, name: &former.name, ..version.token() });
+                let defaults = legacy.into_iter().chain([version.token()]).map(|token| Token { namespace: None, ..token });
+                for token in defaults.chain(legacy) {
+                    let alias = Alias { token: token.to_string().into() };
+                    // A token that now belongs to another resource would make the engine confuse the two.
+                    let is_ours = || catalog.resource(token).is_ok_and(|owner| owner.def.family == resource.def.family);
+                    if !tokens.contains(&alias) && is_ours() {
+                        tokens.insert(alias);
+                    }
+                }
+            }
+            Lineage { api_versions: versions.iter().map(ResourceRef::api_version).collect(), tokens }
+        })
+    }
+}
