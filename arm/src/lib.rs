@@ -1,1 +1,33 @@
-//! A client for Azure Resource Manager.
+//! A client for Azure Resource Manager: login, retries, pacing, long-running operations and paging.
+//!
+//! Building a [`Client`] does no I/O. TLS roots, the cloud's addresses and credentials load on first use.
+
+mod auth;
+mod client;
+mod cloud;
+mod context;
+mod data;
+mod error;
+mod exchange;
+mod fault;
+mod lock;
+mod operation;
+mod pace;
+mod pages;
+mod redact;
+mod registration;
+mod request;
+mod retry;
+mod settings;
+mod transport;
+
+pub use bytes::Bytes;
+pub use client::{Client, ClientConfig};
+pub use context::Context;
+pub use data::{DataPlane, DataRequest, DataResponse};
+pub use error::Error;
+pub use lock::Guard;
+pub use pages::{MAX_LIST_BYTES, MAX_PAGES};
+pub use request::{Method, Request, Response};
+pub use settings::{SETTINGS, SettingName, Settings};
+pub use transport::{HttpReply, HttpRequest, MAX_REPLY_BYTES, Transport, TransportError};

@@ -1,0 +1,54 @@
+use std::time::Duration;
+
+use crate::retry::Transient;
+
+/// A failure, as a message that is ready to show and free of secrets.
+#[derive(Clone, Debug, thiserror::Error)]
+#[error("{message}")]
+pub struct Error {
+    pub(crate) message: String,
+    pub(crate) status: Option<u16>,
+    pub(crate) code: Option<String>,
+    pub(crate) gone: bool,
+    pub(crate) landed: bool,
+    pub(crate) transient: Option<Transient>,
+    pub(crate) retry_after: Option<Duration>,
+}
+
+impl Error {
+    pub(crate) fn new(message: impl Into<String>) -> Self {
+        let message = message.into();
+        Self { message, status: None, code: None, gone: false, landed: false, transient: None, retry_after: None }
+    }
+
+    /// The HTTP status of the reply that reported the failure.
+    pub fn status(&self) -> Option<u16> {
+        self.status
+    }
+
+    /// Azure's error code.
+    pub fn code(&self) -> Option<&str> {
+        self.code.as_deref()
+    }
+
+    /// Whether Azure itself said that the resource does not exist.
+    pub fn is_gone(&self) -> bool {
+        self.gone
+    }
+
+    /// Whether any attempt of a write may have been applied.
+    pub fn may_have_landed(&self) -> bool {
+        self.landed
+    }
+
+    pub(crate) fn landed_if(mut self, landed: bool) -> Self {
+        self.landed |= landed;
+        self
+    }
+
+    pub(crate) fn note(mut self, line: &str) -> Self {
+        self.message.push('\n');
+        self.message.push_str(line);
+        self
+    }
+}

@@ -1,0 +1,119 @@
+//! Slows every request of the process that draws on a quota, once Azure signals pressure on it.
+
+use std::collections::HashMap;
+use std::sync::{Arc, LazyLock, Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
+
+use tokio::time::Instant;
+
+use crate::Method;
+use crate::registration::{namespace_of, subscription_of};
+use crate::transport::{HttpReply, HttpRequest};
+
+/// How long requests stay spaced after the last sign of pressure.
+const PRESSURE_LASTS: Duration = Duration::from_secs(2);
+const NEARLY_EMPTY: u64 = 5;
+
+static GATES: LazyLock<Mutex<HashMap<String, Arc<Gate>>>> = LazyLock::new(Mutex::default);
+
+/// No holder of these locks can leave their data half changed, so poison means nothing.
+pub(crate) fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+struct Gate {
+    /// Lets waiters through in order of arrival.
+    turn: tokio::sync::Mutex<()>,
+    times: Mutex<Times>,
+}
+
+struct Times {
+    next_request: Instant,
+    spaced_until: Instant,
+}
+
+/// The quotas that one request draws on: ARM's for the subscription, and the service's own.
+pub(crate) struct Pace {
+    subscription: String,
+    service: String,
+    kind: &'static str,
+    /// The time in which ARM refills one request.
+    spacing: Duration,
+}
+
+impl Pace {
+    pub fn of(request: &HttpRequest) -> Self {
+        let (kind, per_second) = match request.method {
+            Method::Get | Method::Head => ("reads", 25),
+            Method::Delete => ("deletes", 10),
+            Method::Put | Method::Patch | Method::Post => ("writes", 10),
+        };
+        let (origin, path) = (request.url.origin().ascii_serialization(), request.url.path().to_lowercase());
+        let subscription = format!("{origin} {} {kind}", subscription_of(&path).unwrap_or_default());
+        let service = format!("{subscription} {}", namespace_of(&path).unwrap_or_default());
+        Self { subscription, service, kind, spacing: Duration::from_secs(1) / per_second }
+    }
+
+    fn gates(&self) -> Vec<Arc<Gate>> {
+        let gates = locked(&GATES);
+        [&self.service, &self.subscription].into_iter().filter_map(|key| gates.get(key).cloned()).collect()
+    }
+
+    /// The least time for which [`Self::wait`] will wait.
+    pub fn pause(&self) -> Duration {
+        let next = self.gates().iter().map(|gate| locked(&gate.times).next_request).max();
+        next.map_or(Duration::ZERO, |next| next.saturating_duration_since(Instant::now()))
+    }
+
+    pub async fn wait(&self) {
+        for gate in self.gates() {
+            let _turn = gate.turn.lock().await;
+            while let Some(next) = gate.try_pass(self.spacing) {
+                tokio::time::sleep_until(next).await;
+            }
+        }
+    }
+
+    /// Spaces requests when a reply shows that the quota is nearly used up.
+    pub fn observe(&self, reply: &HttpReply) {
+        if self.is_nearly_empty(reply) {
+            press(&self.subscription, Duration::ZERO);
+        }
+    }
+
+    /// Holds back everything that the same quota would refuse.
+    pub fn throttled(&self, reply: &HttpReply, code: Option<&str>, pause: Duration) {
+        let by_arm = matches!(code, Some("SubscriptionRequestsThrottled" | "TenantRequestsThrottled"));
+        press(if by_arm || self.is_nearly_empty(reply) { &self.subscription } else { &self.service }, pause);
+    }
+
+    fn is_nearly_empty(&self, reply: &HttpReply) -> bool {
+        ["subscription", "subscription-global", "tenant"].iter().any(|scope| {
+            let remaining = reply.header(&format!("x-ms-ratelimit-remaining-{scope}-{}", self.kind));
+            remaining.and_then(|text| text.parse::<u64>().ok()).is_some_and(|count| count <= NEARLY_EMPTY)
+        })
+    }
+}
+
+impl Gate {
+    /// Takes the next slot, or says when it opens.
+    fn try_pass(&self, spacing: Duration) -> Option<Instant> {
+        let (mut times, now) = (locked(&self.times), Instant::now());
+        if times.next_request > now {
+            return Some(times.next_request);
+        }
+        if now < times.spaced_until {
+            times.next_request = now + spacing;
+        }
+        None
+    }
+}
+
+fn press(key: &str, pause: Duration) {
+    let now = Instant::now();
+    let open = || Gate { turn: Default::default(), times: Mutex::new(Times { next_request: now, spaced_until: now }) };
+    let gate = locked(&GATES).entry(key.to_owned()).or_insert_with(|| Arc::new(open())).clone();
+    let mut times = locked(&gate.times);
+    times.next_request = times.next_request.max(now + pause);
+    times.spaced_until = times.spaced_until.max(now + pause + PRESSURE_LASTS);
+}

@@ -1,0 +1,132 @@
+//! Which failures are worth another attempt, how many, and after how long.
+
+use std::time::Duration;
+
+use azure_core::time::{OffsetDateTime, parse_rfc7231};
+use reqwest::header::HeaderMap;
+
+use crate::fault::Fault;
+use crate::transport::header;
+
+const FIRST_DELAY: Duration = Duration::from_millis(200);
+const LONGEST_DELAY: Duration = Duration::from_secs(30);
+const LONGEST_RETRY_AFTER: Duration = Duration::from_secs(24 * 3600);
+
+/// Another operation holds the resource or its parent.
+const BUSY_CODES: &[&str] = &[
+    "AnotherOperationInProgress",
+    "ApplicationGatewayOperationInProgress",
+    "CanceledAndSupersededDueToAnotherOperation",
+    "ConcurrentFederatedIdentityCredentialsWritesForSingleManagedIdentity",
+    "ConflictingConcurrentWriteNotAllowed",
+    "ConflictingDatabaseOperation",
+    "ConflictingServerOperation",
+    "RetryableError",
+    "RetryableErrorDueToAnotherOperation",
+    "ServerBusy",
+    "ServerIsBusy",
+    "ServiceBusy",
+    "ServiceLocked",
+    "StorageAccountIsNotProvisioned",
+    "TransientError",
+];
+/// Services that use a general code such as `Conflict` for a lock can only be told by their words.
+const BUSY_PHRASES: &[&str] = &[
+    "another operation is in progress",
+    "operation is already in progress",
+    "busy processing a previous",
+    "cannot acquire exclusive lock",
+    "exclusive lock on",
+    "concurrent request",
+    "provisioning state is not terminal",
+];
+/// Something that was just made may not be visible or ready everywhere. It may also never be.
+const LAGGING_CODES: &[&str] = &[
+    "ManagedEnvironmentNotProvisioned",
+    "PrincipalNotFound",
+    "ReferencedResourceNotProvisioned",
+    "StorageProvisioningStateNotSucceeded",
+];
+const THROTTLING_CODES: &[&str] =
+    &["ResourceRequestsThrottled", "SubscriptionRequestsThrottled", "TenantRequestsThrottled", "TooManyRequests"];
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Transient {
+    Throttled,
+    Busy,
+    Lagging,
+    Registering,
+    /// A 5xx, a 408, or a connection that failed.
+    Outage,
+    /// Nothing listens on a loopback port.
+    LocalOutage,
+}
+
+impl Transient {
+    pub fn of(status: u16, fault: &Fault) -> Option<Self> {
+        let text = fault.text.to_lowercase();
+        let in_progress =
+            |code: &String| code.ends_with("OperationInProgress") || (status == 409 && code.ends_with("InProgress"));
+        if status == 404 {
+            None
+        } else if fault.has_code(BUSY_CODES)
+            || fault.codes.iter().any(in_progress)
+            || BUSY_PHRASES.iter().any(|phrase| text.contains(phrase))
+        {
+            Some(Self::Busy)
+        } else if status == 429 || fault.has_code(THROTTLING_CODES) {
+            Some(Self::Throttled)
+        } else if fault.has_code(LAGGING_CODES) {
+            Some(Self::Lagging)
+        } else {
+            (status == 408 || (status >= 500 && !matches!(status, 501 | 505))).then_some(Self::Outage)
+        }
+    }
+
+    fn attempts(self) -> u32 {
+        match self {
+            Self::Throttled | Self::Busy => 100,
+            Self::Registering => 20,
+            Self::Lagging => 15,
+            Self::Outage => 10,
+            Self::LocalOutage => 4,
+        }
+    }
+}
+
+/// The failures of one request so far.
+#[derive(Default)]
+pub(crate) struct Budget(Vec<Transient>);
+
+impl Budget {
+    /// Records a failure. Returns the wait before the next attempt, or nothing if there is to be none.
+    pub fn spend(&mut self, kind: Transient, retry_after: Option<Duration>) -> Option<Duration> {
+        self.0.push(kind);
+        let failures = self.0.iter().filter(|earlier| **earlier == kind).count() as u32;
+        (failures < kind.attempts()).then(|| match retry_after {
+            // Endless "at once" would use up the attempts before anything could change.
+            Some(Duration::ZERO) => Duration::from_millis(failures.saturating_sub(5).into()),
+            Some(asked) => asked.mul_f64(1.0 + fastrand::f64() / 10.0),
+            None => doubling(FIRST_DELAY, failures - 1, LONGEST_DELAY).mul_f64(0.75 + fastrand::f64() / 2.0),
+        })
+    }
+
+    pub fn failures(&self) -> usize {
+        self.0.len()
+    }
+}
+
+pub(crate) fn doubling(first: Duration, times: u32, longest: Duration) -> Duration {
+    first.saturating_mul(2u32.saturating_pow(times)).min(longest)
+}
+
+pub(crate) fn retry_after(headers: &HeaderMap) -> Option<Duration> {
+    let number = |name| header(headers, name)?.trim().parse::<u64>().ok();
+    let date = || {
+        let wait = parse_rfc7231(header(headers, "retry-after")?).ok()? - OffsetDateTime::now_utc();
+        Some(wait.try_into().unwrap_or_default())
+    };
+    let milliseconds = number("retry-after-ms").or_else(|| number("x-ms-retry-after-ms")).map(Duration::from_millis);
+    let wait = milliseconds.or_else(|| number("retry-after").map(Duration::from_secs)).or_else(date)?;
+    Some(wait.min(LONGEST_RETRY_AFTER))
+}
