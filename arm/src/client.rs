@@ -89,7 +89,7 @@ impl Client {
             http.body = body.to_string().into();
         }
         http.set_header("x-ms-client-request-id", &uuid::Uuid::new_v4().to_string())?;
-        Ok(Call { subject, request: http, authorization: Authorization::Arm, is_poll: false })
+        Ok(Call { subject, request: http, authorization: Authorization::Arm, carries_outcome: false })
     }
 }
 
@@ -99,7 +99,7 @@ impl Call<'_> {
         let mut request = HttpRequest::new(Method::Get, url);
         default_header(&mut request, "accept", "application/json");
         let subject = Subject { label: format!("{}, {purpose},", self.subject.label), ..self.subject.clone() };
-        Self { subject, request, authorization: Authorization::Arm, is_poll: false }
+        Self { subject, request, authorization: Authorization::Arm, carries_outcome: false }
     }
 
     pub(crate) async fn json(&self) -> Result<Response, Error> {
@@ -108,7 +108,7 @@ impl Call<'_> {
         let body = match serde_json::from_slice(content) {
             Ok(body) => body,
             Err(_) if content.is_empty() => Value::Null,
-            Err(_) if (self.request.method.writes() || self.is_poll) && is_plain_result(content) => {
+            Err(_) if (self.request.method.writes() || self.carries_outcome) && is_plain_result(content) => {
                 Value::String(String::from_utf8_lossy(content).into_owned())
             }
             Err(error) => {

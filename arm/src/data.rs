@@ -121,7 +121,7 @@ impl Client {
         let subject = Subject { client: self, context, label, secrets: &parts.secrets };
         let prepared = context.run(self.prepare(request)).await.map_err(|stopped| subject.stopped(stopped))?;
         let (request, authorization) = prepared.map_err(|why| subject.not_sent(&why))?;
-        let reply = Call { subject, request, authorization, is_poll: false }.send().await?;
+        let reply = Call { subject, request, authorization, carries_outcome: false }.send().await?;
         Ok(DataResponse { status: reply.status, body: reply.body, headers: reply.headers })
     }
 

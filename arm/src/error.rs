@@ -41,6 +41,11 @@ impl Error {
         self.landed
     }
 
+    /// Whether the reply judged the request itself, rather than reporting an outage or throttling.
+    pub(crate) fn is_refusal(&self) -> bool {
+        self.status.is_some_and(|status| (400..500).contains(&status) && !matches!(status, 408 | 429))
+    }
+
     pub(crate) fn landed_if(mut self, landed: bool) -> Self {
         self.landed |= landed;
         self

@@ -39,8 +39,8 @@ pub(crate) struct Call<'a> {
     pub subject: Subject<'a>,
     pub request: HttpRequest,
     pub authorization: Authorization,
-    /// A poll's error code describes the operation, so asking again would not change it.
-    pub is_poll: bool,
+    /// Set for a poll of `Location`, whose refusal is the operation's own: asking again would not change it.
+    pub carries_outcome: bool,
 }
 
 impl Subject<'_> {
@@ -127,6 +127,8 @@ impl Call<'_> {
             landed = error.landed;
             if !renewed && error.code() == Some("ExpiredAuthenticationToken") {
                 (renew_token, renewed) = (true, true);
+            } else if self.carries_outcome && error.is_refusal() {
+                return Err(error);
             } else {
                 self.subject.back_off(error, &mut budget).await?;
             }
@@ -201,9 +203,7 @@ impl Call<'_> {
         if error.transient == Some(Transient::Throttled) && error.retry_after != Some(Duration::ZERO) {
             pace.throttled(reply, fault.code(), error.retry_after.unwrap_or_default());
         }
-        if self.is_poll && !is_outage && status != 429 {
-            error.transient = None;
-        } else if let Some(missing) = Unregistered::reported_by(&fault, self.request.url.path()) {
+        if let Some(missing) = Unregistered::reported_by(&fault, self.request.url.path()) {
             match self.subject.client.register(&missing, self.subject.context).await {
                 Ok(()) if error.gone => {}
                 Ok(()) => error.transient = Some(Transient::Registering),

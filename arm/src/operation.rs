@@ -26,8 +26,9 @@ const UNMOVED_POLLS: u32 = 30;
 
 /// Beyond `Succeeded`, the provisioning states in which resources come to rest.
 const RESTING_STATES: &[&str] = &["ready", "completed", "provisioned", "success", "successful"];
-/// These mean "under way" only where the spec says that the request is long-running.
+/// Mostly "under way". Unless the spec says that the request is long-running, one that lasts is a resting state.
 const AMBIGUOUS_STATES: &[&str] = &["active", "created", "enabled", "running", "updated"];
+const AMBIGUOUS_POLLS: u32 = 10;
 
 /// A way to learn how an operation is going, best first.
 #[derive(Clone, Copy, PartialEq)]
@@ -184,7 +185,7 @@ impl<'a> Operation<'a> {
                 subject.error(&format!("{stopped} while Azure was still working on it{last}; it may yet finish"))
             })?;
             self.polls += 1;
-            let reply = match self.poll(url.clone()).await {
+            let reply = match self.poll(monitor, url.clone()).await {
                 Ok(reply) => reply,
                 Err(error) if self.survives(monitor, &url, &error) => continue,
                 Err(error) => return Err(error),
@@ -214,9 +215,10 @@ impl<'a> Operation<'a> {
         }
     }
 
-    async fn poll(&self, url: Url) -> Result<Response, Error> {
-        let call = Call { is_poll: true, ..self.call.get(url, "which Azure accepted") };
+    async fn poll(&self, monitor: Monitor, url: Url) -> Result<Response, Error> {
+        let call = Call { carries_outcome: monitor == Monitor::Location, ..self.call.get(url, "which Azure accepted") };
         call.json().await.map_err(|error| match error.transient {
+            Some(_) if call.carries_outcome && error.is_refusal() => restartable(error),
             // The poll has had its retries, and says nothing against the operation.
             Some(_) => Error { transient: None, ..error }.note("Its status could not be read; it may yet finish."),
             None => error,
@@ -241,9 +243,8 @@ impl<'a> Operation<'a> {
                 return error.gone && self.silent_polls < UNMOVED_POLLS;
             }
             // Reading an operation needs rights on the whole group, and its record may expire.
-            (Monitor::Operation, Some(status)) => (400..500).contains(&status) && status != 429,
-            (Monitor::Location, Some(status)) => matches!(status, 403..=405),
-            (_, None) => false,
+            (Monitor::Operation, _) => error.is_refusal(),
+            (Monitor::Location, status) => matches!(status, Some(403..=405)),
         };
         let has_fallback = unreadable && self.monitors.len() > 1;
         if has_fallback {
@@ -253,8 +254,12 @@ impl<'a> Operation<'a> {
     }
 
     fn read_operation(&mut self, url: &Url, reply: &Response) -> Progress {
+        // At the resource's own address, some services answer with the resource and others with a status.
+        let is_status = field(&reply.body, "status").is_some() && self.provisioning(&reply.body).is_none();
+        if self.is_the_resource(url) && !is_status {
+            return self.read_resource(reply);
+        }
         match word_at(&reply.body, "status").map(progress_of) {
-            Some(Progress::Running(_)) | None if self.is_the_resource(url) => self.read_resource(reply),
             Some(progress) => {
                 self.silent_polls = 0;
                 progress
@@ -315,16 +320,17 @@ impl<'a> Operation<'a> {
     fn provisioning(&self, body: &Value) -> Option<Progress> {
         let word = word_at(body, "provisioningState")?;
         let is_in = |words: &[&str]| words.iter().any(|known| word.eq_ignore_ascii_case(known));
-        let rests = is_in(RESTING_STATES) || (!self.long_running && is_in(AMBIGUOUS_STATES));
+        let is_patience_over = !self.long_running && self.polls >= AMBIGUOUS_POLLS;
+        let rests = is_in(RESTING_STATES) || (is_patience_over && is_in(AMBIGUOUS_STATES));
         Some(if rests { Progress::Succeeded } else { progress_of(word) })
     }
 
-    async fn finish(mut self, monitor: Monitor, url: &Url, reply: Response) -> Result<Response, Error> {
+    async fn finish(self, monitor: Monitor, url: &Url, reply: Response) -> Result<Response, Error> {
         if self.has_result() {
             let location = self.monitors.iter().find(|(kind, other)| *kind == Monitor::Location && other != url);
             if let (Monitor::Operation, Some((_, location))) = (monitor, location) {
-                self.monitors = VecDeque::from([(Monitor::Location, location.clone())]);
-                return self.fetch_result(reply).await;
+                let location = location.clone();
+                return self.fetch_result(location, reply).await;
             }
             return Ok(reply);
         }
@@ -334,10 +340,10 @@ impl<'a> Operation<'a> {
     }
 
     /// The result of an action whose operation has succeeded with the reply `status`.
-    async fn fetch_result(mut self, status: Response) -> Result<Response, Error> {
+    async fn fetch_result(mut self, location: Url, status: Response) -> Result<Response, Error> {
         let subject = &self.call.subject;
         loop {
-            let reply = self.poll(self.monitors[0].1.clone()).await?;
+            let reply = self.poll(Monitor::Location, location.clone()).await?;
             if reply.status != 202 {
                 return Ok(if reply.body.is_null() && status.body.get("properties").is_some() {
                     status
@@ -354,10 +360,13 @@ impl<'a> Operation<'a> {
     fn failed(&self, word: &str, reply: &Response) -> Error {
         let fault = Fault::of_operation(&reply.body);
         let predicate = format!("was accepted, but the operation did not succeed ({word})");
-        let error = self.call.subject.failure(&predicate, reply.status, &reply.headers, &fault);
-        // Each new start is a whole operation, so these get the smaller number of attempts.
-        Error { transient: error.transient.map(|_| Transient::Lagging), ..error }
+        restartable(self.call.subject.failure(&predicate, reply.status, &reply.headers, &fault))
     }
+}
+
+/// Each new start is a whole operation, so a transient outcome gets the smaller number of attempts.
+fn restartable(error: Error) -> Error {
+    Error { transient: error.transient.map(|_| Transient::Lagging), ..error }
 }
 
 /// A status word, at the top of `body` or among its properties.

@@ -1,0 +1,10 @@
+mod data_planes;
+mod guards;
+mod login;
+mod operations;
+mod recordings;
+mod retries;
+mod rig;
+mod settings;
+#[cfg(unix)]
+mod tools;
