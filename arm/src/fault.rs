@@ -95,7 +95,10 @@ impl Fault {
         if line.is_empty() {
             // Nested nodes of no known shape mostly repeat their parent, but may be all that there is.
             let has_content = node.as_object().is_some_and(|fields| fields.values().any(|value| !value.is_null()));
-            return if has_content { self.line(depth, &node.to_string()) } else { () };
+            if has_content {
+                self.line(depth, &node.to_string());
+            }
+            return;
         }
         if let Some(target) = field(node, "target") {
             line = format!("{line} (target: {})", plain(target));

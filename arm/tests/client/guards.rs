@@ -140,3 +140,13 @@ async fn endless_lists_are_refused() {
         assert_eq!(fake.seen().len(), pages);
     }
 }
+
+#[tokio::test]
+async fn an_https_endpoint_never_falls_back_to_plain_http() {
+    let fake = Fake::playing([ok(json!({}))]);
+    let endpoint = fake.serve().await.replace("http:", "https:");
+    let client = Client::new(settings(&[("endpoint", &endpoint)], &[]).unwrap()).unwrap();
+    let error = client.send(&request(Put), &context()).await.unwrap_err();
+    assert!(fake.seen().is_empty() && !error.may_have_landed(), "{error}");
+    assert_says(&error, &[&endpoint]);
+}

@@ -19,7 +19,9 @@ fn load(name: &str) -> Vec<Value> {
     let Some(file) = file.ok().filter(|file| file.exists()) else {
         assert!(std::env::var("CI").as_deref() != Ok("true"), "AZURE_REST_SPECS must name a folder with {name}");
         // Unlike eprintln!, this is not captured.
-        writeln!(std::io::stderr(), "SKIPPED: AZURE_REST_SPECS names no folder with {name}").unwrap();
+        std::io::stderr()
+            .write_all(format!("SKIPPED: AZURE_REST_SPECS names no folder with {name}\n").as_bytes())
+            .unwrap();
         return Vec::new();
     };
     let output = Command::new("xz").arg("-dc").arg(file).output().expect("xz must be installed");
