@@ -1,0 +1,203 @@
+//! The declarations of one C# namespace, with its `Inputs` and `Outputs`.
+
+use std::collections::BTreeMap;
+
+use aznative_schema::{EnumSpec, ObjectSpec, TypeSpec};
+use serde_json::{Value, json};
+
+use super::names::{Form, Names, enum_members, member_names};
+use crate::sdk::Error;
+use crate::sdk::layout::{Field, Function, Module, Resource, fields};
+use crate::sdk::names::identifier;
+use crate::sdk::templates::Templates;
+use crate::sdk::text::{comment_lines, quoted};
+
+const RESOURCE_MEMBERS: &[&str] = &["Get", "GetResourceName", "GetResourceType", "Id", "Urn"];
+
+/// Whole lines, or nothing.
+pub fn doc_comment(indent: &str, description: &str) -> String {
+    let escape = |line: String| line.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;");
+    let lines: Vec<String> = comment_lines(description).map(escape).collect();
+    if lines.is_empty() {
+        return String::new();
+    }
+    format!("{indent}/// <summary>{}</summary>\n", lines.join(&format!("\n{indent}/// ")))
+}
+
+pub struct Writer<'a> {
+    pub templates: &'a Templates,
+    pub module: &'a Module<'a>,
+    pub names: &'a Names<'a>,
+}
+
+impl Writer<'_> {
+    pub fn members(&self) -> Result<Vec<String>, Error> {
+        let mut code = Vec::new();
+        for (resource, name) in self.module.resources.iter().zip(&self.names.resources) {
+            code.push(self.resource(resource, name)?);
+            let inputs = resource.inputs();
+            let class = Arguments { name: &format!("{name}Args"), base: "ResourceArgs", form: Form::Input };
+            code.push(self.arguments(&class, "", &inputs, |field| resource.sends_as_json(field))?);
+        }
+        for (function, name) in self.module.functions.iter().zip(&self.names.functions) {
+            code.extend(self.function(function, name)?);
+        }
+        for (token, name) in &self.names.enums {
+            code.push(self.enumeration(name, self.module.enums[token])?);
+        }
+        Ok(code)
+    }
+
+    pub fn inputs(&self) -> Result<Vec<String>, Error> {
+        let classes = |names: &BTreeMap<&str, String>, base, form| {
+            let class = |(token, name): (&&str, &String)| {
+                let spec = self.module.objects[token].spec;
+                self.arguments(&Arguments { name, base, form }, &spec.description, &fields(spec), |_| false)
+            };
+            names.iter().map(class).collect::<Result<Vec<_>, _>>()
+        };
+        let mut code = classes(&self.names.inputs, "ResourceArgs", Form::Input)?;
+        code.extend(classes(&self.names.plain_inputs, "InvokeArgs", Form::PlainInput)?);
+        Ok(code)
+    }
+
+    pub fn outputs(&self) -> Result<Vec<String>, Error> {
+        self.names.outputs.iter().map(|(token, name)| self.output(name, self.module.objects[token].spec)).collect()
+    }
+
+    fn resource(&self, resource: &Resource, name: &str) -> Result<String, Error> {
+        let outputs = resource.outputs();
+        let output = |(field, name): (&Field, String)| {
+            let is_text = resource.is_provider && matches!(field.spec.ty, TypeSpec::Array(_) | TypeSpec::Map(_));
+            let ty = if is_text { "string?".into() } else { self.names.output(field) };
+            json!({"name": name, "key": quoted(field.wire_name), "type": ty, "doc": doc_comment("        ", &field.spec.description)})
+        };
+        let has_required = resource.inputs().iter().any(Field::is_demanded);
+        let provider_type = format!("pulumi:providers:{}", resource.token);
+        let secrets: String = resource.secret_outputs().iter().map(|name| format!(", {}", quoted(name))).collect();
+        let data = json!({
+            "name": name,
+            "doc": doc_comment("    ", &resource.spec.outputs.description),
+            "type": quoted(if resource.is_provider { &provider_type } else { resource.token }),
+            "token": quoted(resource.token),
+            "base": if resource.is_provider { "ProviderResource" } else { "CustomResource" },
+            "parameter": if has_required { format!("{name}Args args") } else { format!("{name}Args? args = null") },
+            "aliases": super::alias_constant(self.module.service, resource.alias_family),
+            "secrets": secrets,
+            "readers": Vec::from_iter((!resource.is_provider).then_some("Get")),
+            "outputs": outputs.iter().zip(member_names(name, RESOURCE_MEMBERS, &outputs)).map(output).collect::<Vec<_>>(),
+        });
+        self.templates.render("resource.cs", data)
+    }
+
+    fn function(&self, function: &Function, name: &str) -> Result<Vec<String>, Error> {
+        let inputs = fields(&function.spec.inputs);
+        let (plain, lifted) = (format!("{name}Args"), format!("{name}InvokeArgs"));
+        let has_required = inputs.iter().any(|field| field.is_required);
+        let parameter = |class: &str, is_required: bool| match (inputs.is_empty(), is_required) {
+            (true, _) => String::new(),
+            (false, true) => format!("{class} args, "),
+            (false, false) => format!("{class}? args = null, "),
+        };
+        let argument = |class: &str| {
+            if inputs.is_empty() { "global::Pulumi.InvokeArgs.Empty".into() } else { format!("args ?? new {class}()") }
+        };
+        let data = json!({
+            "name": name,
+            "doc": doc_comment("        ", &function.spec.description),
+            "token": quoted(function.token),
+            "plainParameter": parameter(&plain, has_required),
+            "parameter": parameter(&lifted, has_required),
+            "requiredParameter": parameter(&lifted, true),
+            "plainArgument": argument(&plain),
+            "argument": argument(&lifted),
+        });
+        let mut code = vec![self.templates.render("function.cs", data)?];
+        for (name, form) in
+            [(&plain, Form::PlainInput), (&lifted, Form::Input)].into_iter().filter(|_| !inputs.is_empty())
+        {
+            code.push(self.arguments(&Arguments { name, base: "InvokeArgs", form }, "", &inputs, |_| false)?);
+        }
+        code.push(self.output(&format!("{name}Result"), &function.spec.outputs)?);
+        Ok(code)
+    }
+
+    fn arguments(
+        &self,
+        class: &Arguments,
+        description: &str,
+        fields: &[Field],
+        is_json: impl Fn(&Field) -> bool,
+    ) -> Result<String, Error> {
+        let (mut simple, mut backed) = (Vec::new(), Vec::new());
+        for (field, name) in fields.iter().zip(member_names(class.name, &["Empty"], fields)) {
+            let ty = self.names.argument(&field.spec.ty, class.form);
+            let required = if field.is_required { ", required: true" } else { "" };
+            let attribute =
+                format!("{}{required}{}", quoted(field.wire_name), if is_json(field) { ", json: true" } else { "" });
+            let doc = doc_comment("        ", &field.spec.description);
+            let is_collection = matches!(field.spec.ty, TypeSpec::Array(_) | TypeSpec::Map(_));
+            let is_secret = field.spec.secret && class.form == Form::Input && field.spec.constant.is_none();
+            if is_collection || is_secret {
+                // A collection appears when first read, so that one never touched is not sent as empty.
+                let (mark, getter) = if is_collection { ("", " ??= new()") } else { ("?", "") };
+                let value = if is_secret { secret(&ty) } else { "value".into() };
+                let property = json!({"name": name, "type": ty, "mark": mark, "getter": getter, "value": value, "attribute": attribute, "doc": doc});
+                backed.push(property);
+                continue;
+            }
+            let initializer = match &field.spec.constant {
+                Some(constant) => format!(" = {};", quoted(constant)),
+                None if field.is_required => " = default!;".into(),
+                None => String::new(),
+            };
+            let ty = if field.is_required { ty } else { ty + "?" };
+            simple.push(
+                json!({"name": name, "type": ty, "initializer": initializer, "attribute": attribute, "doc": doc}),
+            );
+        }
+        let doc = doc_comment("    ", description);
+        let data = json!({"name": class.name, "base": class.base, "doc": doc, "simple": simple, "backed": backed});
+        self.templates.render("arguments.cs", data)
+    }
+
+    fn output(&self, name: &str, spec: &ObjectSpec) -> Result<String, Error> {
+        let fields = fields(spec);
+        let member = |(index, (field, name)): (usize, (&Field, String))| {
+            // Pulumi matches a constructor's parameters to properties by name.
+            let is_own_name = identifier(field.wire_name) == field.wire_name;
+            let attribute = format!("[OutputConstructorParameter({})] ", quoted(field.wire_name));
+            json!({
+                "name": name,
+                "type": self.names.output(field),
+                "attribute": if is_own_name { "" } else { &attribute },
+                "parameter": if is_own_name { format!("@{}", field.wire_name) } else { format!("__{index}") },
+                "separator": if index + 1 < fields.len() { "," } else { "" },
+                "doc": doc_comment("        ", &field.spec.description),
+            })
+        };
+        let members: Vec<Value> = fields.iter().zip(member_names(name, &[], &fields)).enumerate().map(member).collect();
+        let doc = doc_comment("    ", &spec.description);
+        self.templates.render("output.cs", json!({"name": name, "doc": doc, "members": members}))
+    }
+
+    fn enumeration(&self, name: &str, spec: &EnumSpec) -> Result<String, Error> {
+        let members = enum_members(name, spec).into_iter().zip(&spec.values).map(|(name, value)| {
+            json!({"name": name, "value": quoted(&value.value), "doc": doc_comment("        ", &value.description)})
+        });
+        let doc = doc_comment("    ", &spec.description);
+        self.templates.render("enum.cs", json!({"name": name, "doc": doc, "members": members.collect::<Vec<_>>()}))
+    }
+}
+
+struct Arguments<'a> {
+    name: &'a str,
+    base: &'a str,
+    form: Form,
+}
+
+/// The setter's `value`, of type `ty`, marked as secret.
+fn secret(ty: &str) -> String {
+    let function = if ty == "object" { "SecretObject" } else { "Secret" };
+    format!("value is null ? null : ({ty})global::Pulumi.AzureNative.Utilities.{function}(value)")
+}

@@ -1,0 +1,85 @@
+//! The C# SDK: one project, with a file for each service and version.
+
+mod declarations;
+mod names;
+
+use aznative_schema::TypeSpec;
+use rayon::prelude::*;
+use serde_json::{Value, json};
+
+use self::declarations::{Writer, doc_comment};
+use self::names::{Names, ROOT_CLASSES, member_names};
+use super::layout::{Field, Module, fields_of};
+use super::names::pascal_case;
+use super::text::{quoted, shell_word};
+use super::{Error, Sdk};
+
+const ROOT_NAMESPACE: &str = "Pulumi.AzureNative";
+
+pub fn write(sdk: &Sdk) -> Result<String, Error> {
+    let reserved = ROOT_CLASSES.iter().chain(&["Inputs", "Outputs", "Provider", "ProviderArgs"]);
+    let reserved: Vec<String> = reserved.map(|name| name.to_lowercase()).collect();
+    let spell = |module: &Module| {
+        let spelling = sdk.package.modules.get(module.key).and_then(|spelling| spelling.rsplit('.').next());
+        pascal_case(spelling.unwrap_or(module.name()))
+    };
+    let paths = sdk.layout.paths(&reserved.iter().map(String::as_str).collect::<Vec<_>>(), "Service", spell);
+    (0..paths.len()).into_par_iter().try_for_each(|index| write_namespace(sdk, &paths, index))?;
+    write_config(sdk)?;
+
+    let modules = sdk.layout.modules.iter().enumerate();
+    let families = modules.flat_map(|(service, module)| {
+        let families = module.alias_families.iter().enumerate();
+        families.map(move |(place, family)| json!({"name": alias_constant(service, place), "value": quoted(family)}))
+    });
+    sdk.write("AliasFamilies.cs", "alias_families.cs", json!({"families": families.collect::<Vec<_>>()}))?;
+    let plugin = json!({"name": quoted(&sdk.package.name), "version": quoted(&sdk.package.version)});
+    sdk.write("Utilities.cs", "utilities.cs", plugin)?;
+    sdk.write("Transforms.cs", "transforms.cs", Value::Null)?;
+    sdk.write_plugin_file("pulumi-plugin.json")?;
+    let project = format!("{ROOT_NAMESPACE}.csproj");
+    sdk.write(&project, "project.csproj", json!({"version": sdk.package.version}))?;
+    Ok(format!(
+        "dotnet add reference {}",
+        shell_word(&format!("{}/{project}", sdk.folder.local_path().trim_end_matches('/')))
+    ))
+}
+
+fn alias_constant(service: usize, family: usize) -> String {
+    format!("Family{service}_{family}")
+}
+
+fn write_namespace(sdk: &Sdk, paths: &[Vec<String>], index: usize) -> Result<(), Error> {
+    let module = &sdk.layout.modules[index];
+    let namespace = paths[index].iter().fold(ROOT_NAMESPACE.to_owned(), |outer, name| format!("{outer}.{name}"));
+    let children: Vec<&str> = module.children.iter().filter_map(|&child| Some(paths[child].last()?.as_str())).collect();
+    let names = Names::new(module, namespace, &children);
+    let writer = Writer { templates: sdk.templates, module, names: &names };
+    let data = json!({
+        "namespace": names.namespace,
+        "members": writer.members()?,
+        "inputs": writer.inputs()?,
+        "outputs": writer.outputs()?,
+    });
+    let file = if index == 0 { "Provider.cs".into() } else { format!("Services/{}.cs", paths[index].join(".")) };
+    sdk.write(&file, "namespace.cs", data)
+}
+
+fn write_config(sdk: &Sdk) -> Result<(), Error> {
+    let fields = fields_of(&sdk.package.config.variables, &[]);
+    let setting = |(field, name): (&Field, String)| {
+        let (getter, ty) = match &field.spec.ty {
+            TypeSpec::Boolean => ("GetBoolean", "bool?"),
+            TypeSpec::Integer => ("GetInt32", "int?"),
+            TypeSpec::Number => ("GetDouble", "double?"),
+            TypeSpec::Array(items) if **items == TypeSpec::String => {
+                ("GetObject<ImmutableArray<string>>", "ImmutableArray<string>")
+            }
+            _ => ("Get", "string?"),
+        };
+        let doc = doc_comment("        ", &field.spec.description);
+        json!({"name": name, "key": quoted(field.wire_name), "getter": getter, "type": ty, "doc": doc})
+    };
+    let settings: Vec<Value> = fields.iter().zip(member_names("Config", &[], &fields)).map(setting).collect();
+    sdk.write("Config.cs", "config.cs", json!({"settings": settings}))
+}

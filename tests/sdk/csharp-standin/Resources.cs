@@ -1,0 +1,94 @@
+using System.Collections.Immutable;
+
+namespace Pulumi;
+
+public abstract class InputArgs { }
+
+public abstract class ResourceArgs : InputArgs
+{
+    public static readonly ResourceArgs Empty = null!;
+}
+
+public class Resource
+{
+    private protected Resource(string type, string name, ResourceArgs? args, ResourceOptions? options)
+        => (_type, _name, Args, Options) = (type, name, args, options);
+
+    private readonly string _type, _name;
+    internal ResourceArgs? Args { get; }
+    internal ResourceOptions? Options { get; }
+
+    public Output<string> Urn { get; private protected set; } = null!;
+    public string GetResourceType() => _type;
+    public string GetResourceName() => _name;
+}
+
+public class CustomResource : Resource
+{
+    public CustomResource(string type, string name, ResourceArgs? args, CustomResourceOptions? options = null)
+        : base(type, name, args, options) { }
+
+    public Output<string> Id { get; private protected set; } = null!;
+}
+
+public class ProviderResource : CustomResource
+{
+    public ProviderResource(string package, string name, ResourceArgs args, CustomResourceOptions? options = null)
+        : base($"pulumi:providers:{package}", name, args, options) { }
+}
+
+public sealed class Alias
+{
+    public Input<string>? Type { get; set; }
+}
+
+public abstract partial class ResourceOptions
+{
+    public Input<string>? Id { get; set; }
+    public Resource? Parent { get; set; }
+    public InputList<Resource> DependsOn { get; set; } = new();
+    public List<string> IgnoreChanges { get; set; } = new();
+    public string? Version { get; set; }
+    public ProviderResource? Provider { get; set; }
+    public List<ResourceTransform> ResourceTransforms { get; set; } = new();
+    public List<Input<Alias>> Aliases { get; set; } = new List<Input<Alias>>();
+}
+
+public sealed class CustomResourceOptions : ResourceOptions
+{
+    public List<string> AdditionalSecretOutputs { get; set; } = new();
+
+    public static CustomResourceOptions Merge(CustomResourceOptions? options1, CustomResourceOptions? options2)
+    {
+        var (first, second) = (options1 ?? new(), options2 ?? new());
+        return new()
+        {
+            Id = second.Id ?? first.Id,
+            Version = second.Version ?? first.Version,
+            Aliases = [.. first.Aliases, .. second.Aliases],
+            AdditionalSecretOutputs = [.. first.AdditionalSecretOutputs, .. second.AdditionalSecretOutputs],
+        };
+    }
+}
+
+public delegate Task<ResourceTransformResult?> ResourceTransform(ResourceTransformArgs args, CancellationToken cancellationToken = default);
+
+public readonly struct ResourceTransformArgs
+{
+    public ResourceTransformArgs(string name, string type, bool custom, ImmutableDictionary<string, object?> args, ResourceOptions options)
+        => (Name, Type, Custom, Args, Options) = (name, type, custom, args, options);
+
+    public string Name { get; }
+    public string Type { get; }
+    public bool Custom { get; }
+    public ImmutableDictionary<string, object?> Args { get; }
+    public ResourceOptions Options { get; }
+}
+
+public readonly struct ResourceTransformResult
+{
+    public ResourceTransformResult(ImmutableDictionary<string, object?> args, ResourceOptions options) => (Args, Options) = (args, options);
+
+    public ImmutableDictionary<string, object?> Args { get; }
+    public ResourceOptions Options { get; }
+}
