@@ -1,0 +1,66 @@
+//! Azure Monitor's diagnostic settings, and Application Insights.
+
+use aznative_catalog::path;
+use serde_json::{Value, json};
+
+use super::{Table, writes};
+use crate::arm::{Cloud, Write};
+use crate::http::Outcome;
+use crate::invent;
+use crate::json::Json;
+
+pub const TYPES: Table = &[
+    ("Microsoft.Insights/diagnosticSettings", writes(write_diagnostic_setting)),
+    ("Microsoft.Insights/components", writes(write_component)),
+];
+
+/// The log and metric categories of the resource that a setting watches.
+fn categories(arm_type: &str) -> (&'static [&'static str], &'static [&'static str]) {
+    const ALL_METRICS: &[&str] = &["AllMetrics"];
+    const STORAGE_METRICS: &[&str] = &["Capacity", "Transaction"];
+    match arm_type.to_lowercase().as_str() {
+        "microsoft.storage/storageaccounts" => (&[], STORAGE_METRICS),
+        service if service.starts_with("microsoft.storage/storageaccounts/") => {
+            (&["StorageRead", "StorageWrite", "StorageDelete"], STORAGE_METRICS)
+        }
+        "microsoft.keyvault/vaults" => (&["AuditEvent", "AzurePolicyEvaluationDetails"], ALL_METRICS),
+        "microsoft.network/virtualnetworks" => (&["VMProtectionAlerts"], ALL_METRICS),
+        "microsoft.network/networksecuritygroups" => {
+            (&["NetworkSecurityGroupEvent", "NetworkSecurityGroupRuleCounter"], &[])
+        }
+        "microsoft.app/managedenvironments" => (&["ContainerAppConsoleLogs", "ContainerAppSystemLogs"], ALL_METRICS),
+        "microsoft.web/sites" => (&["AppServiceHTTPLogs", "AppServiceConsoleLogs", "AppServiceAppLogs"], ALL_METRICS),
+        "microsoft.resources/subscriptions" => {
+            (&["Administrative", "Security", "ServiceHealth", "Alert", "Policy"], &[])
+        }
+        _ => (&[], ALL_METRICS),
+    }
+}
+
+fn write_diagnostic_setting(_: &mut Cloud, write: &mut Write) -> Outcome<()> {
+    let (logs, metrics) = categories(&path::arm_type(path::parent(&write.record.id).unwrap_or_default()));
+    for (list, categories) in [("properties.logs", logs), ("properties.metrics", metrics)] {
+        let mut entries = write.record.body.items(list).to_vec();
+        let covers_all = |entry: &Value| entry.has("categoryGroup") || entry.says("category", "AllMetrics");
+        for category in categories {
+            if !entries.iter().any(|entry| covers_all(entry) || entry.says("category", category)) {
+                entries.push(json!({"category": category, "enabled": false}));
+            }
+        }
+        entries.iter_mut().for_each(|entry| entry.fill("retentionPolicy", json!({"enabled": false, "days": 0})));
+        write.record.body.set(list, entries);
+    }
+    Ok(())
+}
+
+fn write_component(_: &mut Cloud, write: &mut Write) -> Outcome<()> {
+    let key = invent::guid(&write.record.seed("instrumentation"));
+    let generated = json!({
+        "ApplicationId": write.record.name(),
+        "AppId": invent::guid(&write.record.seed("application")),
+        "InstrumentationKey": key,
+        "ConnectionString": format!("InstrumentationKey={key};IngestionEndpoint=https://insights.emulator.invalid/"),
+    });
+    write.record.body.fill("properties", generated);
+    Ok(())
+}

@@ -1,0 +1,115 @@
+//! What single services do beyond the general rules. Keyed by ARM type, so it holds in every API version.
+
+mod app;
+mod authorization;
+mod compute;
+mod container_service;
+mod insights;
+mod keyvault;
+mod managed_identity;
+mod network;
+mod operational_insights;
+mod postgresql;
+mod resources;
+mod service_bus;
+mod sql;
+mod storage;
+mod web;
+
+use std::collections::HashMap;
+use std::sync::LazyLock;
+
+use serde_json::Value;
+
+use crate::arm::{Cloud, Write};
+use crate::http::{Outcome, Request, refuse};
+use crate::store::{Record, Store};
+
+type Serve = fn(&mut Cloud, &Request) -> Outcome;
+type OnDelete = fn(&mut Cloud, &Request, &Record) -> Outcome<()>;
+type Table = &'static [(&'static str, Behaviour)];
+
+#[derive(Clone, Copy)]
+pub struct Behaviour {
+    /// Answers in place of the general code. An action such as `<id>/listKeys` counts as a type of its own.
+    pub serve: Option<Serve>,
+    /// The body of a resource that exists as soon as its parent does, by its id.
+    pub initial: Option<fn(&str) -> Option<Value>>,
+    /// Changes or refuses a write.
+    pub write: Option<fn(&mut Cloud, &mut Write) -> Outcome<()>>,
+    /// Changes a body on its way to a client.
+    pub show: Option<fn(&Cloud, &Request, &Record, &mut Value)>,
+    /// Refuses a DELETE, or adds to it.
+    pub delete: Option<OnDelete>,
+    /// Runs just before a resource goes, also when it goes with its parent.
+    pub erase: Option<fn(&mut Store, &Record)>,
+    /// Whether, in an API version, a PUT that omits the inline list at a path leaves those children alone.
+    pub keeps_omitted_list: Option<fn(&str, &str) -> bool>,
+}
+
+const PLAIN: Behaviour = Behaviour {
+    serve: None,
+    initial: None,
+    write: None,
+    show: None,
+    delete: None,
+    erase: None,
+    keeps_omitted_list: None,
+};
+
+const fn serves(serve: Serve) -> Behaviour {
+    Behaviour { serve: Some(serve), ..PLAIN }
+}
+
+const fn writes(write: fn(&mut Cloud, &mut Write) -> Outcome<()>) -> Behaviour {
+    Behaviour { write: Some(write), ..PLAIN }
+}
+
+const TABLES: &[Table] = &[
+    app::TYPES,
+    authorization::TYPES,
+    compute::TYPES,
+    container_service::TYPES,
+    insights::TYPES,
+    keyvault::TYPES,
+    managed_identity::TYPES,
+    network::TYPES,
+    operational_insights::TYPES,
+    postgresql::TYPES,
+    resources::TYPES,
+    service_bus::TYPES,
+    sql::TYPES,
+    storage::TYPES,
+    web::TYPES,
+];
+
+pub fn behaviour(arm_type: &str) -> Behaviour {
+    static BY_TYPE: LazyLock<HashMap<String, Behaviour>> = LazyLock::new(|| {
+        TABLES.iter().copied().flatten().map(|(arm_type, behaviour)| (arm_type.to_lowercase(), *behaviour)).collect()
+    });
+    BY_TYPE.get(&arm_type.to_lowercase()).copied().unwrap_or(PLAIN)
+}
+
+/// Who answers a request that is not for ARM.
+pub fn data_plane(request: &Request) -> Option<Serve> {
+    match request.path.split('/').nth(1)? {
+        "_blob" => Some(storage::serve_blobs),
+        "_web" => Some(storage::serve_website),
+        "_vault" => Some(keyvault::serve_items),
+        _ => None,
+    }
+}
+
+/// Refuses a name that a resource elsewhere already has, for types whose names become host names.
+fn check_unique_name(cloud: &Cloud, write: &Write, arm_type: &'static str, code: &str) -> Outcome<()> {
+    let name = write.record.name();
+    if write.old.is_none() && cloud.store.named(arm_type, name).is_some() {
+        return refuse(409, code, format!("The name '{name}' is already taken by another {arm_type} resource."));
+    }
+    Ok(())
+}
+
+/// For a type that the provider can delete by other means, but ARM cannot.
+fn refuse_delete(_: &mut Cloud, request: &Request, _: &Record) -> Outcome<()> {
+    Err(request.not_allowed())
+}
