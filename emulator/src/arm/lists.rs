@@ -4,7 +4,7 @@ use aznative_catalog::path;
 use serde_json::{Value, json};
 
 use super::Cloud;
-use super::lookup::{GROUP_TYPE, ends_in_name};
+use super::lookup::{GROUP_TYPE, ends_in_name, is_subscription};
 use crate::http::{Outcome, Reply, Request};
 use crate::json::Json;
 use crate::store::Record;
@@ -44,8 +44,7 @@ impl Cloud {
         self.check_ancestors(&any_member)?;
 
         let (scope, arm_type) = (path::parent(&any_member).unwrap_or_default(), path::arm_type(&any_member));
-        let spans_groups = scope.matches('/').count() == 2 && scope.to_lowercase().starts_with("/subscriptions/");
-        let records: Vec<&Record> = match spans_groups {
+        let records: Vec<&Record> = match is_subscription(scope) {
             true => self.store.under(scope).filter(|record| record.arm_type.eq_ignore_ascii_case(&arm_type)).collect(),
             false => self.store.members(collection).collect(),
         };

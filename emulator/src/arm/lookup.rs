@@ -43,6 +43,10 @@ pub fn ends_in_name(path: &str) -> bool {
     path.matches('/').count().is_multiple_of(2)
 }
 
+pub fn is_subscription(id: &str) -> bool {
+    id.rsplit_once('/').is_some_and(|(kind, _)| kind.eq_ignore_ascii_case("/subscriptions"))
+}
+
 pub fn unknown_version<'a>(id: &str, version: &str, known: impl Iterator<Item = &'a str>) -> Reply {
     let mut known: Vec<&str> = known.collect();
     known.dedup();
@@ -136,7 +140,7 @@ impl Cloud {
         let ancestors: Vec<&str> = std::iter::successors(path::parent(id), |id| path::parent(id)).collect();
         for ancestor in ancestors.into_iter().rev().filter(|ancestor| self.store.get(ancestor).is_none()) {
             // Some levels, such as a subscription, a region or the tenant's root group, are nobody's to create.
-            let is_creatable = !self.routes.find(ancestor)?.resources.is_empty();
+            let is_creatable = !is_subscription(ancestor) && !self.routes.find(ancestor)?.resources.is_empty();
             if !is_creatable || last_segment(ancestor) == invent::TENANT || self.implied(ancestor)?.is_some() {
                 continue;
             }
