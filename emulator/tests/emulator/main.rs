@@ -1,0 +1,11 @@
+//! The emulator over real loopback HTTP, with the built-in catalog.
+
+mod client;
+mod container_apps;
+mod faults;
+mod key_vault;
+mod resources;
+mod services;
+mod state;
+mod storage;
+mod whole_catalog;
