@@ -1,0 +1,82 @@
+PYTHON ?= python3
+PYTEST_FLAGS ?= -n 2
+
+# A folder of prebuilt binaries. When it is set, nothing but test-rust and lint-rust runs cargo.
+ifdef AZNATIVE_BIN
+BUILD :=
+else
+BUILD := build
+endif
+AZNATIVE := "$(or $(AZNATIVE_BIN),target/release)/aznative"
+VENV := .tools/venv/bin
+CATALOG := $(AZNATIVE) catalog --specs azure-rest-specs/checkout --out catalog/data \
+	--overrides azure-rest-specs/overrides --lock azure-rest-specs/defaults.lock --write-lock
+
+.NOTPARALLEL:
+.PHONY: help build demo test test-rust test-e2e lint lint-rust lint-other checkout specs generate \
+	check-generated move-pin check-all-schemas check-all-sdks soak bench dist venv
+
+help: ## List these targets
+	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "  %-18s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
+	@echo
+	@echo "AZNATIVE_BIN=DIR uses prebuilt binaries. AZURE_REST_SPECS=PATH uses local specs."
+
+build: ## Build both binaries into target/release
+	@cargo build --release --locked
+
+demo: $(BUILD) venv ## Deploy Container Apps to the emulator under a real Pulumi engine
+	@$(VENV)/python -m scripts.demo
+
+test: test-rust test-e2e ## Run the unit and end-to-end tests
+
+# One build for the binaries and their tests, in the profile that the end-to-end tests need.
+test-rust: ## Run the Rust tests
+	cargo build --release --locked --workspace --bins --tests
+	cargo test --release --locked --workspace
+
+test-e2e: $(if $(filter test,$(MAKECMDGOALS)),,$(BUILD)) venv ## Run the end-to-end tests
+	$(VENV)/pytest $(PYTEST_FLAGS)
+
+lint: lint-other lint-rust ## Run every formatter's check, linter and type checker
+
+lint-rust:
+	cargo fmt --all --check
+	cargo clippy --locked --workspace --all-targets -- -D warnings
+
+lint-other:
+	@$(PYTHON) -m scripts.lint
+
+specs: $(BUILD) checkout ## Get Azure's specs, and add their descriptions to later builds
+	@$(PYTHON) -m scripts.specs describe --aznative $(AZNATIVE)
+
+generate: $(BUILD) checkout ## Compile the specs into the committed catalog and lock
+	$(CATALOG)
+
+check-generated: $(BUILD) checkout ## Fail if the committed catalog or lock is out of date
+	$(CATALOG) --check
+
+move-pin: $(BUILD) ## Move to newer specs and report: [COMMIT=sha] [MOVE_DEFAULTS=1] [ACCEPT_BREAKING=1]
+	@$(PYTHON) -m scripts.specs move-pin --aznative $(AZNATIVE) $(if $(COMMIT),--commit "$(COMMIT)") \
+		$(if $(filter 1,$(MOVE_DEFAULTS)),--move-defaults) $(if $(filter 1,$(ACCEPT_BREAKING)),--accept-breaking)
+
+check-all-schemas: $(BUILD) venv ## Bind every version of every service with Pulumi's schema binder
+	$(VENV)/pytest $(PYTEST_FLAGS) -m all_services tests/test_schema_binder.py
+
+check-all-sdks: $(BUILD) venv ## Compile the default version of every service in all four languages
+	$(VENV)/pytest -m all_services tests/sdk
+
+soak: $(BUILD) venv ## Run a large stack through injected faults and interrupts
+	$(VENV)/pytest -m soak
+
+bench: $(BUILD) venv ## Measure speed and size beside the peers
+	PYTHONPATH=. $(VENV)/python scripts/bench/main.py
+
+dist: ## Build the release archive into dist/
+	$(if $(BUILD),cargo build --profile dist --locked)
+	@$(PYTHON) -m scripts.dist "$(or $(AZNATIVE_BIN),target/dist)"
+
+checkout:
+	@$(PYTHON) -m scripts.specs checkout
+
+venv:
+	@$(PYTHON) -m scripts.toolchains venv >/dev/null

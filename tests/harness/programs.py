@@ -1,0 +1,43 @@
+"""Builds a Pulumi program against a generated SDK, with no download."""
+
+import shutil
+from pathlib import Path
+
+from scripts import toolchains
+from tests.harness.process import run
+
+GO_SDK_MODULE = "github.com/pulumi/pulumi-azure-native-sdk"
+
+# The Node and Go language hosts cannot be built from published modules alone, so these programs
+# run inline, through their language's Automation API.
+_NODE_INLINE = Path(__file__).with_name("inline.cjs")
+_GO_INLINE = """package main
+
+import "program/inline"
+
+func init() { inline.Main(program) }
+"""
+
+
+def build_typescript(folder: Path, sdk: Path) -> list[str | Path]:
+    """Compiles `index.ts` strictly, and returns the command that runs it inline."""
+    tools = toolchains.node_modules()
+    scope = folder / "node_modules" / "@pulumi"
+    if not scope.exists():
+        shutil.copytree(sdk, scope / "azure-native")
+        (scope / "pulumi").symlink_to(tools / "@pulumi" / "pulumi")
+        (scope.parent / "@types").mkdir()
+        (scope.parent / "@types" / "node").symlink_to(tools / "@types" / "node")
+    options = ["--strict", "--skipLibCheck", "--module", "node16", "--target", "es2022"]
+    run(tools / ".bin" / "tsc", *options, "--outDir", "bin", "index.ts", cwd=folder)
+    return ["node", shutil.copy(_NODE_INLINE, folder)]
+
+
+def build_go(folder: Path, sdk: Path) -> list[str | Path]:
+    """Compiles `main.go`, which declares `program`, and returns the command that runs it inline."""
+    go = toolchains.go()
+    toolchains.write_go_module(folder, "program", {GO_SDK_MODULE: sdk})
+    shutil.copytree(toolchains.GO_MODULE / "inline", folder / "inline", dirs_exist_ok=True)
+    (folder / "inline.go").write_text(_GO_INLINE)
+    run(go, "build", "-o", "bin/program", ".", cwd=folder)
+    return [folder / "bin" / "program"]
