@@ -1,12 +1,13 @@
 //! Finds what a path addresses in the catalog, and remembers the answer for every path of the same shape.
 
 use std::cell::RefCell;
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::sync::Arc;
 
-use aznative_catalog::{Catalog, FunctionRef, Param, ResourceRef, path};
+use aznative_catalog::{Catalog, FunctionRef, Mark, Param, ResourceRef, path};
 
 use crate::http::{Outcome, Reply};
+use crate::shape;
 
 const MAX_CACHED_SHAPES: usize = 10_000;
 
@@ -15,6 +16,8 @@ const MAX_CACHED_SHAPES: usize = 10_000;
 pub struct Route {
     pub resources: Vec<ResourceRef>,
     pub functions: Vec<FunctionRef>,
+    /// The body's lists of children in any version: the path of each, and the last segment of the children's type.
+    pub inline_lists: BTreeSet<(&'static str, &'static str)>,
 }
 
 /// One path template, and everything that lives at it.
@@ -135,6 +138,15 @@ fn scan(templates: &[Template], id: &str) -> Route {
         if path::capture(template.path, id, spans).is_some() {
             route.resources.extend(&template.route.resources);
             route.functions.extend(&template.route.functions);
+        }
+    }
+    for resource in &route.resources {
+        for (path, mark) in &resource.def.rules.marks {
+            if let Mark::Children(kind) = mark
+                && shape::holds_resources(*resource, path)
+            {
+                route.inline_lists.insert((path, kind));
+            }
         }
     }
     let rank = |template: &str| std::cmp::Reverse(exactness(template));

@@ -1,13 +1,13 @@
 //! Children that their parent also lists inline, as a network does its subnets. They are stored once, by their own ids.
 
-use aznative_catalog::{Mark, ObjectType, ResourceRef, Type, path};
+use aznative_catalog::path;
 use serde_json::Value;
 
 use super::{Cloud, Target};
 use crate::http::{Outcome, Request, refuse};
 use crate::json::Json;
-use crate::services;
 use crate::store::{Record, last_segment};
+use crate::{services, shape};
 
 pub struct InlineList {
     /// Where the parent's body has it.
@@ -16,31 +16,12 @@ pub struct InlineList {
     collection: String,
 }
 
-/// The type of the items in the writable list at a path of the body.
-fn item_type(resource: ResourceRef, path: &str) -> Option<&'static ObjectType> {
-    let mut object = resource.version.object(resource.def.body.as_ref()?)?;
-    let mut steps = path.split('.').peekable();
-    while let Some(step) = steps.next() {
-        let property = object.property(step).filter(|property| !property.read_only)?;
-        if matches!(property.ty, Type::Array(_)) != steps.peek().is_none() {
-            return None;
-        }
-        object = resource.version.object(property.ty.referenced()?)?;
-    }
-    Some(object)
-}
-
 impl Cloud {
-    fn inline_lists(&self, target: &Target) -> Outcome<Vec<InlineList>> {
-        let Some(resource) = target.resource else { return Ok(Vec::new()) };
+    fn inline_lists(&self, parent: &str) -> Outcome<Vec<InlineList>> {
         let mut lists = Vec::new();
-        for (path, mark) in &resource.def.rules.marks {
-            let Mark::Children(kind) = mark else { continue };
-            let collection = format!("{}/{kind}", target.id);
-            let is_whole = |item: &ObjectType| item.property("name").is_some() && item.property("properties").is_some();
-            if item_type(resource, path).is_some_and(is_whole)
-                && self.newest(&format!("{collection}/*"))?.resource.is_some()
-            {
+        for &(path, kind) in &self.routes.find(parent)?.inline_lists {
+            let collection = format!("{parent}/{kind}");
+            if !self.routes.find(&format!("{collection}/*"))?.resources.is_empty() {
                 lists.push(InlineList { path, collection });
             }
         }
@@ -50,7 +31,7 @@ impl Cloud {
     /// The stored body with its inline children in place.
     pub fn whole_body(&self, record: &Record) -> Outcome<Value> {
         let mut body = record.body.clone();
-        for list in self.inline_lists(&self.newest(&record.id)?)? {
+        for list in self.inline_lists(&record.id)? {
             let mut children: Vec<&Record> = self.store.members(&list.collection).collect();
             children.sort_by_key(|child| (child.position, &child.created));
             if !children.is_empty() || !body.has(list.path) {
@@ -67,9 +48,11 @@ impl Cloud {
         target: &Target,
         body: &mut Value,
     ) -> Outcome<Vec<(InlineList, Option<Value>)>> {
-        let lists = self.inline_lists(target)?.into_iter().map(|list| {
+        let lists = self.inline_lists(&target.id)?.into_iter().filter_map(|list| {
             let items = body.pull(list.path);
-            (list, items)
+            // A version that cannot write the list does not empty it by leaving it out.
+            let is_writable = target.resource.is_some_and(|resource| shape::holds_resources(resource, list.path));
+            (items.is_some() || is_writable).then_some((list, items))
         });
         Ok(lists.collect())
     }
@@ -134,8 +117,7 @@ impl Cloud {
     /// A change to an inline child is a change to its parent, whose ETag must show it.
     pub(super) fn touch_parent(&mut self, id: &str) -> Outcome<()> {
         let (Some(parent), Some((collection, _))) = (path::parent(id), id.rsplit_once('/')) else { return Ok(()) };
-        if self.inline_lists(&self.newest(parent)?)?.iter().any(|list| list.collection.eq_ignore_ascii_case(collection))
-        {
+        if self.inline_lists(parent)?.iter().any(|list| list.collection.eq_ignore_ascii_case(collection)) {
             self.store.edit(parent, |_| {});
         }
         Ok(())

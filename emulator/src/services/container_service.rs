@@ -1,25 +1,31 @@
 //! Azure Kubernetes Service.
 
+use aznative_catalog::path;
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use serde_json::{Value, json};
 
-use super::{Table, serves, writes};
+use super::{Behaviour, Table, serves, writes};
 use crate::arm::{Cloud, Write};
 use crate::http::{Outcome, Reply, Request};
 use crate::invent;
 use crate::json::Json;
-use crate::store::{last_segment, segment_after};
+use crate::store::{Record, Store, last_segment, segment_after};
 
 pub const TYPES: Table = &[
     ("Microsoft.ContainerService/managedClusters", writes(write_cluster)),
+    (
+        "Microsoft.ContainerService/managedClusters/agentPools",
+        Behaviour { erase: Some(unlist_pool), ..writes(write_pool) },
+    ),
     ("Microsoft.ContainerService/managedClusters/listClusterUserCredential", serves(list_credentials)),
     ("Microsoft.ContainerService/managedClusters/listClusterAdminCredential", serves(list_credentials)),
 ];
 
 const KUBERNETES_VERSION: &str = "1.30";
+const POOLS: &str = "properties.agentPoolProfiles";
 
-fn write_cluster(_: &mut Cloud, write: &mut Write) -> Outcome<()> {
+fn write_cluster(cloud: &mut Cloud, write: &mut Write) -> Outcome<()> {
     if write.record.body.text("properties.kubernetesVersion").is_empty() {
         write.record.body.pull("properties.kubernetesVersion");
     }
@@ -40,12 +46,6 @@ fn write_cluster(_: &mut Cloud, write: &mut Write) -> Outcome<()> {
     });
     body.fill("properties", defaults);
     let version = body.at("properties.kubernetesVersion").clone();
-    for pool in body.items_mut("properties.agentPoolProfiles") {
-        pool.fill("orchestratorVersion", version.clone());
-        pool.fill("powerState.code", "Running");
-        pool.fill("osDiskSizeGB", 128);
-        pool.fill("maxPods", 110);
-    }
     body.set("properties.currentKubernetesVersion", version);
     if *body.at("properties.oidcIssuerProfile.enabled") == true {
         let issuer = format!("https://{region}.oic.prod-aks.azure.com/{}/{}/", invent::TENANT, invent::guid(&label));
@@ -57,7 +57,58 @@ fn write_cluster(_: &mut Cloud, write: &mut Write) -> Outcome<()> {
         body.fill("properties.servicePrincipalProfile.clientId", "msi");
     }
     body.pull("properties.servicePrincipalProfile.secret");
+    settle_pools(&mut cloud.store, write);
     Ok(())
+}
+
+fn fill_pool(pool: &mut Value, cluster: &Value) {
+    pool.fill("orchestratorVersion", cluster.at("properties.kubernetesVersion").clone());
+    pool.fill("powerState.code", "Running");
+    pool.fill("osDiskSizeGB", 128);
+    pool.fill("maxPods", 110);
+}
+
+/// Every listed pool is also a resource. A write of the cluster never deletes one.
+fn settle_pools(store: &mut Store, write: &mut Write) {
+    let mut pools = write.record.body.items(POOLS).to_vec();
+    for pool in &mut pools {
+        fill_pool(pool, &write.record.body);
+        let mut properties = pool.clone();
+        if let Some(Value::String(name)) = properties.pull("name") {
+            let id = format!("{}/agentPools/{name}", write.record.id);
+            let record = store.get(&id).cloned().unwrap_or_else(|| Record::new(&id, Value::Null));
+            store.put(Record { body: json!({"properties": properties}), ..record });
+        }
+    }
+    for old in write.old(POOLS).as_array().into_iter().flatten() {
+        if !pools.iter().any(|pool| pool.says("name", old.text("name"))) {
+            pools.push(old.clone());
+        }
+    }
+    write.record.body.set(POOLS, pools);
+}
+
+fn write_pool(cloud: &mut Cloud, write: &mut Write) -> Outcome<()> {
+    let (id, name) = (write.record.id.clone(), write.record.name().to_owned());
+    cloud.store.edit(path::parent(&id).unwrap_or_default(), |cluster| {
+        fill_pool(write.record.body.slot("properties"), cluster);
+        let mut profile = write.record.body.at("properties").clone();
+        profile.set("name", name.as_str());
+        let mut pools = cluster.items(POOLS).to_vec();
+        match pools.iter_mut().find(|pool| pool.says("name", &name)) {
+            Some(listed) => *listed = profile,
+            None => pools.push(profile),
+        }
+        cluster.set(POOLS, pools);
+    });
+    Ok(())
+}
+
+fn unlist_pool(store: &mut Store, pool: &Record) {
+    store.edit(path::parent(&pool.id).unwrap_or_default(), |cluster| {
+        let others = cluster.items(POOLS).iter().filter(|listed| !listed.says("name", pool.name()));
+        cluster.set(POOLS, others.cloned().collect::<Value>());
+    });
 }
 
 fn kubelet_identity(cluster: &str, body: &Value, seed: &str) -> Value {

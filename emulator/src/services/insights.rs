@@ -3,14 +3,15 @@
 use aznative_catalog::path;
 use serde_json::{Value, json};
 
-use super::{Table, writes};
+use super::{Table, serves, writes};
 use crate::arm::{Cloud, Write};
-use crate::http::Outcome;
+use crate::http::{Outcome, Reply, Request};
 use crate::invent;
 use crate::json::Json;
 
 pub const TYPES: Table = &[
     ("Microsoft.Insights/diagnosticSettings", writes(write_diagnostic_setting)),
+    ("Microsoft.Insights/diagnosticSettingsCategories", serves(list_categories)),
     ("Microsoft.Insights/components", writes(write_component)),
 ];
 
@@ -35,6 +36,15 @@ fn categories(arm_type: &str) -> (&'static [&'static str], &'static [&'static st
         }
         _ => (&[], ALL_METRICS),
     }
+}
+
+fn list_categories(cloud: &mut Cloud, request: &Request) -> Outcome {
+    // The general code checks the version and the scope, and only its made-up answer is replaced.
+    cloud.serve_from_catalog(request)?;
+    let (logs, metrics) = categories(&path::arm_type(path::parent(&format!("{}/*", request.path)).unwrap_or_default()));
+    let typed = logs.iter().map(|name| (name, "Logs")).chain(metrics.iter().map(|name| (name, "Metrics")));
+    let describe = |(name, kind)| json!({"id": format!("{}/{name}", request.path), "name": name, "properties": {"categoryType": kind}});
+    Reply::ok(json!({"value": typed.map(describe).collect::<Value>()}))
 }
 
 fn write_diagnostic_setting(_: &mut Cloud, write: &mut Write) -> Outcome<()> {

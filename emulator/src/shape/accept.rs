@@ -5,8 +5,8 @@ use serde_json::{Map, Value};
 
 use super::{is_open, join, resolve};
 
-/// ARM takes these on any resource, and ignores them.
-const ENVELOPE: [&str; 5] = ["id", "name", "type", "etag", "systemData"];
+/// ARM takes these on any resource, and ignores them where the type has no use for them.
+const ENVELOPE: [&str; 6] = ["id", "name", "type", "location", "etag", "systemData"];
 
 /// Refuses what the version lacks, drops read-only values, and turns strings into the numbers they stand for.
 ///

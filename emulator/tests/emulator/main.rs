@@ -4,6 +4,7 @@ mod client;
 mod container_apps;
 mod faults;
 mod key_vault;
+mod recordings;
 mod resources;
 mod services;
 mod state;

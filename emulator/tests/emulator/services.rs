@@ -150,6 +150,11 @@ async fn a_diagnostic_setting_gains_the_categories_it_left_out() {
     let read = arm.deploy(&setting.version("2021-05-01-preview"), json!({"properties": {"logs": logs}})).await;
     let added = &read["properties"]["logs"][2];
     assert_eq!((&added["category"], &added["enabled"]), (&json!("StorageRead"), &json!(false)));
+    let categories = account.child("providers/Microsoft.Insights/diagnosticSettingsCategories");
+    assert_eq!(
+        names(&arm.get(&categories.version("2021-05-01-preview")).await.ok()["value"]),
+        ["Capacity", "Transaction"]
+    );
 }
 
 #[tokio::test]
@@ -191,4 +196,17 @@ async fn clusters_machines_and_balancers_have_the_outputs_that_programs_use() {
     let read = arm.deploy(&balancer, located(parts)).await["properties"].clone();
     assert_eq!(read["backendAddressPools"][0]["id"], balancer.child("backendAddressPools/pool").id);
     assert_eq!(read["probes"][0]["id"], balancer.child("probes/http").id);
+}
+
+#[tokio::test]
+async fn a_cluster_lists_its_pools_however_they_were_made() {
+    let arm = Arm::new().await;
+    let cluster = in_group("ContainerService/managedClusters/k8s", "2024-09-01");
+    let body = located(json!({"agentPoolProfiles": [{"name": "system", "count": 1}]}));
+    arm.deploy(&cluster, body.clone()).await;
+    assert_eq!(arm.get(&cluster.child("agentPools/system")).await.ok()["properties"]["count"], 1);
+    arm.deploy(&cluster.child("agentPools/extra"), json!({"properties": {"count": 3}})).await;
+    assert_eq!(names(&arm.deploy(&cluster, body).await["properties"]["agentPoolProfiles"]), ["system", "extra"]);
+    arm.delete(&cluster.child("agentPools/extra")).await.ok();
+    assert_eq!(names(&arm.get(&cluster).await.ok()["properties"]["agentPoolProfiles"]), ["system"]);
 }

@@ -28,7 +28,7 @@ fn fill(version: &'static Version, template: &str, params: &[Param], name: &str)
 }
 
 /// Creates whatever the emulator says is missing above a request, then answers it.
-async fn with_ancestors(arm: &Arm, method: &str, target: &At, body: &str) -> Answer {
+pub async fn with_ancestors(arm: &Arm, method: &str, target: &At, body: &str) -> Answer {
     let answer = arm.raw(method, &target.url(), &[], body).await;
     if answer.status != 404 {
         return answer;
