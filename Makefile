@@ -60,7 +60,7 @@ move-pin: $(BUILD) ## Move to newer specs and report: [COMMIT=sha] [MOVE_DEFAULT
 		$(if $(filter 1,$(MOVE_DEFAULTS)),--move-defaults) $(if $(filter 1,$(ACCEPT_BREAKING)),--accept-breaking)
 
 check-all-schemas: $(BUILD) venv ## Bind every version of every service with Pulumi's schema binder
-	$(VENV)/pytest $(PYTEST_FLAGS) -m all_services tests/test_schema_binder.py
+	$(VENV)/pytest $(PYTEST_FLAGS) -m "" tests/test_schema_binder.py
 
 check-all-sdks: $(BUILD) venv ## Compile the default version of every service in all four languages
 	$(VENV)/pytest -m all_services tests/sdk

@@ -1,5 +1,6 @@
 """Runs the Python Container Apps example against the emulator, and shows what ARM receives."""
 
+import os
 import shutil
 import sys
 from collections.abc import Callable
@@ -44,6 +45,9 @@ def deploy(binaries: Binaries, engine: Engine, emulator: Emulator) -> None:
         binaries=binaries,
         env=emulator.env,
     )
+    # Into the stack's own PULUMI_HOME. A provider that is only on PATH draws a warning.
+    stack.env["PATH"] = stack.env["PATH"].removeprefix(f"{binaries.folder}{os.pathsep}")
+    binaries.aznative("install", env=stack.env)
     show("pulumi preview", stack.preview)
     emulator.clear_requests()
     show("pulumi up", stack.up)

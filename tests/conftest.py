@@ -132,3 +132,11 @@ def new_stack(binaries, emulator, toolchain, tmp_path):
         )
 
     return create
+
+
+@pytest.fixture(scope="session")
+def example_sdk(sdk):
+    """`example_sdk("go")` serves the examples and tests/programs, so each package compiles once."""
+    services = ("apimanagement", "datafactory", "network", "operationalinsights", "resources")
+    selection = [f"{service}@default" for service in services]
+    return lambda language: sdk(language, *selection, "app@default,2022-10-01,2024-03-01")

@@ -118,10 +118,16 @@ class Emulator:
         self.put(group_id(name), "2022-09-01", {"location": location})
         return name
 
+    def refusal(self, id: str, api_version: str) -> Any:
+        """The `error` with which ARM answers a read that it refuses."""
+        return self._send("GET", f"{quote(id)}?api-version={api_version}", ok=False)[0]["error"]
+
     def _control(self, method: str, path: str, body: Any = None) -> Any:
         return self._send(method, f"/_emulator/{path}", body)[0]
 
-    def _send(self, method: str, target: str, body: Any = None) -> tuple[Any, str | None]:
+    def _send(
+        self, method: str, target: str, body: Any = None, ok: bool = True
+    ) -> tuple[Any, str | None]:
         """The reply's JSON, and the address of its operation if it started one."""
         connection = HTTPConnection(urlsplit(self.url).netloc, timeout=60)
         try:
@@ -131,5 +137,5 @@ class Emulator:
             text = reply.read().decode()
         finally:
             connection.close()
-        assert reply.status < 300, f"{method} {target} answered {reply.status}: {text}"
+        assert (reply.status < 300) == ok, f"{method} {target} answered {reply.status}: {text}"
         return json.loads(text) if text else None, reply.getheader("Azure-AsyncOperation")

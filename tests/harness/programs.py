@@ -19,15 +19,20 @@ func init() { inline.Main(program) }
 """
 
 
+def install_typescript(node_modules: Path, sdk: Path, folder: Path) -> None:
+    """Gives `folder` a `node_modules` with the SDK, Pulumi and Node's types."""
+    scope = folder / "node_modules" / "@pulumi"
+    shutil.copytree(sdk, scope / "azure-native")
+    (scope / "pulumi").symlink_to(node_modules / "@pulumi" / "pulumi")
+    (scope.parent / "@types").mkdir()
+    (scope.parent / "@types" / "node").symlink_to(node_modules / "@types" / "node")
+
+
 def build_typescript(folder: Path, sdk: Path) -> list[str | Path]:
     """Compiles `index.ts` strictly, and returns the command that runs it inline."""
     tools = toolchains.node_modules()
-    scope = folder / "node_modules" / "@pulumi"
-    if not scope.exists():
-        shutil.copytree(sdk, scope / "azure-native")
-        (scope / "pulumi").symlink_to(tools / "@pulumi" / "pulumi")
-        (scope.parent / "@types").mkdir()
-        (scope.parent / "@types" / "node").symlink_to(tools / "@types" / "node")
+    if not (folder / "node_modules").exists():
+        install_typescript(tools, sdk, folder)
     options = ["--strict", "--skipLibCheck", "--module", "node16", "--target", "es2022"]
     run(tools / ".bin" / "tsc", *options, "--outDir", "bin", "index.ts", cwd=folder)
     return ["node", shutil.copy(_NODE_INLINE, folder)]

@@ -54,7 +54,7 @@ class Run:
 
     @property
     def warnings(self) -> list[str]:
-        return self._diagnostics("warning")
+        return [text for text in self._diagnostics("warning") if "from $PATH" not in text]
 
     @property
     def errors(self) -> list[str]:

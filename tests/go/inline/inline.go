@@ -13,6 +13,9 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/auto/optpreview"
 	"github.com/pulumi/pulumi/sdk/v3/go/auto/optup"
 	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
+
+	// Test programs use this module's requirements, which must therefore cover this package.
+	_ "github.com/pulumi/pulumi/sdk/v3/go/pulumi/config"
 )
 
 // Main takes the arguments `preview|up EVENT_LOG`, runs the stack of the current folder, and exits.

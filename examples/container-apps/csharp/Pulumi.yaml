@@ -1,0 +1,3 @@
+name: container-apps
+description: Container Apps with workload profiles, in two API versions
+runtime: dotnet

@@ -1,0 +1,3 @@
+name: data-factory
+description: A Data Factory dataset with properties added by a transform
+runtime: nodejs

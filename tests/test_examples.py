@@ -1,0 +1,144 @@
+"""Every example deploys, redeploys unchanged, refreshes clean and destroys. C# compiles."""
+
+import shutil
+
+import pytest
+
+from scripts import toolchains
+from scripts.toolchains import ROOT
+from tests.harness.process import run
+from tests.harness.programs import GO_SDK_MODULE
+from tests.sdk.compilers import build_csharp
+
+EXAMPLES = ROOT / "examples"
+each_example = pytest.mark.parametrize("example", ["container-apps", "data-factory"])
+
+
+def check_container_apps(stack, emulator):
+    ids = {name: state["id"] for name, state in stack.resources().items()}
+    assert ids.keys() == {
+        "apps",
+        "network",
+        "infrastructure",
+        "logs",
+        "environment",
+        "web",
+        "pinned",
+    }
+
+    (environment,) = emulator.requests("PUT", ids["environment"])
+    assert environment.api_version == "2024-03-01"
+    assert environment.body["location"].replace(" ", "").lower() == "westeurope"
+    sent = environment.body["properties"]
+    assert sent["vnetConfiguration"] == {"infrastructureSubnetId": ids["infrastructure"]}
+    assert sent["workloadProfiles"] == [
+        {"name": "Consumption", "workloadProfileType": "Consumption"},
+        {"name": "dedicated", "workloadProfileType": "D4", "minimumCount": 1, "maximumCount": 3},
+    ]
+    logs = sent["appLogsConfiguration"]["logAnalyticsConfiguration"]
+    assert logs["customerId"] == emulator.resource(ids["logs"])["properties"]["customerId"]
+    assert logs["sharedKey"] not in stack.state_text()
+
+    (web,) = emulator.requests("PUT", ids["web"])
+    assert web.body["properties"]["environmentId"] == ids["environment"]
+    assert web.body["properties"]["workloadProfileName"] == "dedicated"
+
+    assert {r.api_version for r in emulator.requests(ending=ids["pinned"])} == {"2023-05-01"}
+    assert stack.outputs() == {
+        "app": ids["web"].rsplit("/", 1)[1],
+        "environmentVersion": "2024-03-01",
+        "pinnedVersion": "2023-05-01",
+    }
+
+
+def check_data_factory(stack, emulator):
+    assert stack.resources().keys() == {"data", "factory", "database", "table"}
+    (dataset,) = emulator.requests("PUT", stack.outputs()["datasetId"])
+    assert dataset.api_version == "2018-06-01"
+    assert dataset.body == {
+        "properties": {
+            "type": "AzureSqlTable",
+            "linkedServiceName": {"type": "LinkedServiceReference", "referenceName": "database"},
+            "parameters": {"SchemaName": {"type": "String"}, "TableName": {"type": "String"}},
+            "typeProperties": {
+                "schema": {"value": "@dataset().SchemaName", "type": "Expression"},
+                "table": {"value": "@dataset().TableName", "type": "Expression"},
+            },
+        }
+    }
+
+
+@each_example
+@pytest.mark.parametrize("engine", ["old", "current"])
+@pytest.mark.parametrize("language", ["python", "typescript", "go"])
+def test_life_cycle(example, language, engine, new_stack, example_sdk, emulator):
+    stack = new_stack(language, EXAMPLES / example / language, example_sdk(language), engine=engine)
+
+    planned = stack.preview().changes
+    assert emulator.writes() == []
+    assert stack.up().changes == planned == dict.fromkeys(stack.resources(), "create")
+    check = {"container-apps": check_container_apps, "data-factory": check_data_factory}[example]
+    check(stack, emulator)
+
+    emulator.clear_requests()
+    assert stack.up().changes == {}
+    stack.refresh("--expect-no-changes")
+    assert stack.preview().changes == {}
+    assert emulator.writes() == []
+
+    stack.destroy()
+    assert emulator.resources() == {}
+    assert stack.resources() == {}
+
+
+@each_example
+def test_python_passes_the_type_checker(example, example_sdk, toolchain, session_folder):
+    mypy = toolchain("venv").with_name("mypy")
+    options = ["--strict", "--config-file=", f"--cache-dir={session_folder / 'mypy' / example}"]
+    env = {"PYTHONPATH": str(example_sdk("python"))}
+    result = run(mypy, *options, "__main__.py", cwd=EXAMPLES / example / "python", env=env)
+    assert "no issues found" in result.stdout
+
+
+def test_go_passes_vet(example_sdk, toolchain, tmp_path):
+    go = toolchain("go")
+    toolchains.write_go_module(tmp_path, "programs", {GO_SDK_MODULE: example_sdk("go")})
+    for main in [*EXAMPLES.glob("*/go/main.go"), *ROOT.glob("tests/programs/*/main.go")]:
+        package = tmp_path / main.parent.relative_to(ROOT)
+        package.mkdir(parents=True)
+        shutil.copy(main, package)
+    assert run(go, "vet", "./...", cwd=tmp_path).stderr == ""
+
+
+@pytest.mark.parametrize(
+    ("example", "selection"),
+    [
+        ("container-apps", "network@default operationalinsights@default app@default,2024-03-01"),
+        ("data-factory", "datafactory@default"),
+    ],
+)
+def test_csharp_compiles(example, selection, binaries, toolchain, tmp_path):
+    dotnet = toolchain("dotnet")
+    built = shutil.ignore_patterns("sdk", "bin", "obj")
+    project = shutil.copytree(EXAMPLES / example / "csharp", tmp_path / "example", ignore=built)
+    services = ["resources@default", *selection.split()]
+    binaries.aznative("sdk", "csharp", *services, "--out", project / "sdk")
+    build_csharp(dotnet, project, tmp_path)
+    assert (tmp_path / "artifacts/bin/Example/debug/Example.dll").exists()
+
+
+def test_demo(binaries, toolchain):
+    toolchain("pulumi")
+    output = run("make", "demo", f"AZNATIVE_BIN={binaries.folder}", cwd=ROOT).stdout
+    headings = [line.strip("= ") for line in output.splitlines() if line.startswith("====")]
+    assert headings[2:] == [
+        "pulumi preview",
+        "pulumi up",
+        "The requests that ARM received",
+        "pulumi up --expect-no-changes",
+        "pulumi destroy",
+    ]
+    puts = [line.split() for line in output.splitlines() if line.startswith("PUT ")]
+    environments = {version for _, _, version, path in puts if "/managedEnvironments/" in path}
+    assert environments == {"2023-05-01", "2024-03-01"}
+    assert "warning" not in output
