@@ -1,7 +1,8 @@
 //! Azure's regions, which it takes in any spelling and returns as display names.
 
 /// The words that display names are made of.
-const WORDS: &str = "North South East West Central US Europe Asia UK UAE Africa America Australia Austria Belgium Brazil \
+const WORDS: &str = "\
+    North South East West Central US Europe Asia UK UAE Africa America Australia Austria Belgium Brazil \
     Canada Chile China Denmark France Germany India Indonesia Israel Italy Japan Jio Korea Malaysia Mexico New Zealand \
     Norway Poland Qatar Spain Sweden Switzerland Taiwan EUAP Gov DoD Virginia Arizona Texas 2 3";
 

@@ -56,10 +56,11 @@ impl Cloud {
         if let Some(register) = register {
             self.store.set_note("", &registration_note(subscription, namespace), register.into());
         }
+        let state = if self.is_registered(subscription, namespace) { "Registered" } else { "NotRegistered" };
         Reply::ok(json!({
             "id": format!("/subscriptions/{subscription}/providers/{namespace}"),
             "namespace": namespace,
-            "registrationState": if self.is_registered(subscription, namespace) { "Registered" } else { "NotRegistered" },
+            "registrationState": state,
         }))
     }
 

@@ -227,8 +227,8 @@ fn place_workload(cloud: &mut Cloud, write: &mut Write) -> Outcome<()> {
         let message = format!("Workload profile '{name}' was not found in environment '{}'.", environment.name());
         return refuse(400, "WorkloadProfileNotFound", message);
     }
-    let is_invalid = |secret: &&Value| !secret.has("value") && !(secret.has("keyVaultUrl") && secret.has("identity"));
-    if let Some(secret) = body.items(SECRETS).iter().find(is_invalid) {
+    let is_valid = |secret: &Value| secret.has("value") || (secret.has("keyVaultUrl") && secret.has("identity"));
+    if let Some(secret) = body.items(SECRETS).iter().find(|secret| !is_valid(secret)) {
         let message = format!(
             "Invalid Request: Container app secret(s) with name(s) '{}' are invalid: \
              value or keyVaultUrl and identity should be provided.",

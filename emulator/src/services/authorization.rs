@@ -82,9 +82,8 @@ fn initial_policy(id: &str) -> Option<Value> {
         rule("AuthenticationContext", "EndUser", "Assignment", json!({"isEnabled": false})),
     ];
     let scope = path::parent(id).unwrap_or("/");
-    Some(
-        json!({"properties": {"scope": scope, "isOrganizationDefault": false, "rules": rules, "effectiveRules": rules}}),
-    )
+    let properties = json!({"scope": scope, "isOrganizationDefault": false, "rules": rules, "effectiveRules": rules});
+    Some(json!({"properties": properties}))
 }
 
 /// A patch replaces the rules that it names and leaves the others.

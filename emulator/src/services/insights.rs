@@ -43,7 +43,8 @@ fn list_categories(cloud: &mut Cloud, request: &Request) -> Outcome {
     cloud.serve_from_catalog(request)?;
     let (logs, metrics) = categories(&path::arm_type(path::parent(&format!("{}/*", request.path)).unwrap_or_default()));
     let typed = logs.iter().map(|name| (name, "Logs")).chain(metrics.iter().map(|name| (name, "Metrics")));
-    let describe = |(name, kind)| json!({"id": format!("{}/{name}", request.path), "name": name, "properties": {"categoryType": kind}});
+    let id = |name| format!("{}/{name}", request.path);
+    let describe = |(name, kind)| json!({"id": id(name), "name": name, "properties": {"categoryType": kind}});
     Reply::ok(json!({"value": typed.map(describe).collect::<Value>()}))
 }
 

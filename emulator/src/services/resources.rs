@@ -48,8 +48,9 @@ fn serve_tags(cloud: &mut Cloud, request: &Request) -> Outcome {
             None => cloud.store.set_note(scope, TAGS_NOTE, tags.clone().into()),
         }
     }
+    let properties = json!({"tags": tags});
     Reply::ok(
-        json!({"id": request.path, "name": "default", "type": "Microsoft.Resources/tags", "properties": {"tags": tags}}),
+        json!({"id": request.path, "name": "default", "type": "Microsoft.Resources/tags", "properties": properties}),
     )
 }
 

@@ -94,8 +94,9 @@ fn serve_config(cloud: &mut Cloud, request: &Request) -> Outcome {
     let stored = cloud.require(&request.path)?;
     let mut config = stored.body.at("properties").clone();
     let defaults = json!({
-        "numberOfWorkers": 1, "alwaysOn": false, "http20Enabled": false, "minTlsVersion": "1.2", "ftpsState": "FtpsOnly",
-        "use32BitWorkerProcess": true, "webSocketsEnabled": false, "managedPipelineMode": "Integrated", "scmType": "None",
+        "numberOfWorkers": 1, "alwaysOn": false, "http20Enabled": false, "minTlsVersion": "1.2",
+        "use32BitWorkerProcess": true, "webSocketsEnabled": false,
+        "ftpsState": "FtpsOnly", "managedPipelineMode": "Integrated", "scmType": "None",
     });
     config.merge(&json!({"publishingUsername": "REDACTED"}));
     let mut body = json!({

@@ -15,7 +15,8 @@ fn life_cycles() -> Option<Vec<Value>> {
     let Some(folder) = std::env::var_os("AZURE_REST_SPECS") else {
         assert!(std::env::var("CI").as_deref() != Ok("true"), "CI must set AZURE_REST_SPECS");
         // Written past the test harness, which would swallow it.
-        writeln!(std::io::stderr(), "SKIPPED: set AZURE_REST_SPECS to the folder with arm-lifecycles.jsonl.xz")
+        std::io::stderr()
+            .write_all(b"SKIPPED: set AZURE_REST_SPECS to the folder with arm-lifecycles.jsonl.xz\n")
             .unwrap();
         return None;
     };

@@ -128,8 +128,9 @@ impl Deleted {
     fn describe(&self) -> Value {
         let (subscription, name) = (segment_after(&self.vault.id, "subscriptions"), self.vault.name());
         let region = self.region();
+        let provider = format!("/subscriptions/{subscription}/providers/Microsoft.KeyVault");
         json!({
-            "id": format!("/subscriptions/{subscription}/providers/Microsoft.KeyVault/locations/{region}/deletedVaults/{name}"),
+            "id": format!("{provider}/locations/{region}/deletedVaults/{name}"),
             "name": name,
             "type": "Microsoft.KeyVault/deletedVaults",
             "properties": {
@@ -194,9 +195,8 @@ fn update_access_policies(cloud: &mut Cloud, request: &Request) -> Outcome {
     }
     cloud.store.edit(&vault.id, |body| body.set(POLICIES, policies.clone()));
     let id = format!("{}/accessPolicies/", vault.id);
-    Reply::ok(
-        json!({"id": id, "type": "Microsoft.KeyVault/vaults/accessPolicies", "properties": {"accessPolicies": policies}}),
-    )
+    let arm_type = format!("{VAULT}/accessPolicies");
+    Reply::ok(json!({"id": id, "type": arm_type, "properties": {"accessPolicies": policies}}))
 }
 
 fn change_permissions(policy: &mut Value, change: &Value, grants: bool) {
