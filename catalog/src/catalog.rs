@@ -177,8 +177,8 @@ impl Catalog {
             for version in service.versions().iter().rev().filter(in_scope) {
                 let members = members(version);
                 names.extend(members.iter().map(|(_, name, _)| name.as_str()));
-                let current = members.iter().find(|(_, name, _)| is_own && *name == token.name);
-                let was_called = |legacy: &LegacyName| legacy.module == token.module && legacy.name == token.name;
+                let current = members.iter().find(|(_, name, _)| is_own && name.eq_ignore_ascii_case(token.name));
+                let was_called = |legacy: &LegacyName| legacy.module == token.module && legacy.name.eq_ignore_ascii_case(token.name);
                 let former = || members.iter().find(|(.., legacy)| legacy.as_ref().is_some_and(was_called));
                 if let Some(&(found, name, _)) = current.or_else(former) {
                     return Ok(default(service, name).filter(|_| token.namespace.is_none()).unwrap_or(found));

@@ -1,1 +1,19 @@
-//! Pulumi's provider protocol.
+//! Pulumi's provider protocol. Protobuf types stay inside this crate.
+
+mod encoding;
+mod engine;
+mod messages;
+mod path;
+mod server;
+mod value;
+
+pub use engine::Engine;
+pub use messages::*;
+pub use path::{Path, Step};
+pub use server::serve;
+pub use value::{Map, SIGNATURE, Value};
+
+mod proto {
+    #![allow(clippy::enum_variant_names)] // Pulumi names the variants.
+    tonic::include_proto!("pulumirpc");
+}

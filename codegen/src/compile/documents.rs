@@ -9,7 +9,7 @@ use foldhash::HashMap;
 use serde_json_borrow::{OwnedValue, Value};
 use typed_arena::Arena;
 
-use super::Diagnostic;
+use super::{Diagnostic, Overrides};
 
 pub const BYTE_ORDER_MARK: &str = "\u{feff}";
 
@@ -32,6 +32,7 @@ pub struct Node<'a> {
 /// The spec tree, with the files that many versions share kept parsed.
 pub struct Tree<'a> {
     root: &'a Path,
+    overrides: &'a Overrides,
     shared: Mutex<HashMap<String, Arc<Document>>>,
 }
 
@@ -167,14 +168,15 @@ impl<'a> Node<'a> {
 }
 
 impl<'a> Tree<'a> {
-    pub fn new(root: &'a Path) -> Self {
-        Tree { root, shared: Mutex::default() }
+    pub fn new(root: &'a Path, overrides: &'a Overrides) -> Self {
+        Tree { root, overrides, shared: Mutex::default() }
     }
 
     fn read(&self, path: &str) -> Result<Arc<Document>, Diagnostic> {
         let shared = || self.shared.lock().unwrap_or_else(PoisonError::into_inner);
         let is_shared = !path.contains("/stable/") && !path.contains("/preview/");
-        if let Some(document) = is_shared.then(|| shared().get(path).cloned()).flatten() {
+        let known = || self.overrides.stand_in(path).cloned().or_else(|| shared().get(path).cloned());
+        if let Some(document) = is_shared.then(known).flatten() {
             return Ok(document);
         }
         let text = std::fs::read_to_string(self.root.join(path));
@@ -195,6 +197,11 @@ impl<'a> Loader<'a> {
     pub fn open(&self, path: &str) -> Result<&'a Document, Diagnostic> {
         let read = || self.tree.read(path).map(|document| &**self.arena.alloc(document));
         self.opened.borrow_mut().entry(path.to_owned()).or_insert_with(read).clone()
+    }
+
+    /// Lets a supplement say `*#/definitions/Name` for a definition of the spec that it goes beside.
+    pub fn put_beside(&self, supplement: &'a Document, spec: &'a Document) {
+        self.linked.borrow_mut().insert((supplement, "*"), spec);
     }
 
     /// Follows `$ref` to its end. Also gives the last step of the last pointer, which is a definition's name.

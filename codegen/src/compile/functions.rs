@@ -1,6 +1,6 @@
 //! Which operations are functions: the getters of resources, and POSTs that only read.
 
-use aznative_catalog::{Description, Function, Method, Name};
+use aznative_catalog::{Description, Function, Method, Name, ObjectType, Property};
 
 use super::Diagnostic;
 use super::names;
@@ -36,7 +36,15 @@ pub fn at_path<'a>(
     let Some((method, operation, prefix)) = post.or_else(listed) else { return Ok(None) };
     let noun = names::from_operation(operation.id(), &overrides.singulars(operation.id()));
     let Some(schema) = operation.response(types)?.filter(|_| !noun.is_empty()) else { return Ok(None) };
-    let Some(response) = object_of(types, schema, Context::top(&noun, "Result"))? else { return Ok(None) };
+    let context = Context::top(&noun, "Result");
+    let response = match object_of(types, schema, context)? {
+        Some(response) => response,
+        // A function returns an object, so a bare text or list comes back as its `value`.
+        None => {
+            let properties = vec![Property::new("value".into(), types.convert(schema, context)?)];
+            types.made_up(schema, None, context, ObjectType { properties, ..Default::default() })
+        }
+    };
     let mut draft = function(item, format!("{prefix}{noun}").into(), method, operation, response, types)?;
     if let Some(schema) = operation.body(types)? {
         let Some(body) = object_of(types, schema, Context::top(&noun, "Request"))? else { return Ok(None) };

@@ -85,7 +85,7 @@ pub fn compile(specs: &Path, options: &Options, progress: &(dyn Fn(usize, usize)
     let total = services.iter().map(|service| service.versions.len()).sum();
     let done = AtomicUsize::new(0);
     let tick = || progress(done.fetch_add(1, Ordering::Relaxed) + 1, total);
-    let tree = Tree::new(specs);
+    let tree = Tree::new(specs, &options.overrides);
     let services: Vec<_> = services.par_iter().map(|service| compile_service(&tree, service, options, &tick)).collect();
     options.overrides.check_all_matched()?;
 

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use aznative_catalog::{Description, Method, Name, Paging, Param, Place, Scalar, Type, path};
+use aznative_catalog::{Description, Method, Name, ObjectType, Paging, Param, Place, Scalar, Type, path};
 
 use super::Diagnostic;
 use super::discovery::SpecFile;
@@ -155,7 +155,7 @@ pub fn object_of<'a>(types: &mut Types<'a>, schema: Node<'a>, context: Context) 
         Type::Object(key) => Some(key),
         Type::Any | Type::Map(_) => {
             let (schema, name) = types.loader.resolve(schema)?;
-            Some(types.free_form(schema, name, context))
+            Some(types.made_up(schema, name, context, ObjectType { open: true, ..Default::default() }))
         }
         _ => None,
     })

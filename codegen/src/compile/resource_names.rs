@@ -12,14 +12,16 @@ pub fn settle(service: &Name, versions: &mut [CompiledVersion], overrides: &Serv
     let rename = |name: &mut Name, legacy: &mut Option<LegacyName>, template: &str| {
         let noun_at = name.find(char::is_uppercase).unwrap_or_default();
         let (verb, noun) = (Name::new(&name[..noun_at]), Name::new(&name[noun_at..]));
-        if let Some((renamed, is_new)) = overrides.rename(&noun, template) {
+        if let Some((renamed, entry)) = overrides.rename(&noun, template) {
             let renamed = Name::from(format!("{verb}{renamed}"));
             match legacy {
-                None if is_new => *legacy = Some(LegacyName { module: service.clone(), name: name.clone() }),
-                Some(legacy) if !is_new => legacy.name = renamed.clone(),
+                None if entry.new_in_v3 => *legacy = Some(LegacyName { module: service.clone(), name: name.clone() }),
+                Some(legacy) if !entry.new_in_v3 => legacy.name = renamed.clone(),
                 _ => {}
             }
-            *name = renamed;
+            if !entry.only_in_v2 {
+                *name = renamed;
+            }
         }
     };
     for version in versions.iter_mut() {

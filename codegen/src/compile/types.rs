@@ -164,12 +164,12 @@ impl<'a> Types<'a> {
         key(index)
     }
 
-    /// An object with no named properties, for a body or a response that the spec leaves free.
-    pub fn free_form(&mut self, schema: Node<'a>, name: Option<&str>, context: Context) -> Name {
+    /// An object that the spec does not spell out: a free-form body, or the wrapper of a scalar response.
+    pub fn made_up(&mut self, schema: Node<'a>, name: Option<&str>, context: Context, object: ObjectType) -> Name {
         self.drafts.push(DraftType {
             name: name.map_or_else(|| format!("{}{}", context.owner, context.property), type_name).into(),
             qualifier: "Any".into(),
-            def: TypeDef::Object(ObjectType { open: true, ..Default::default() }),
+            def: TypeDef::Object(object),
             description: Description { text: self.describe(&[schema]), members: Vec::new() },
             fault: None,
         });
@@ -310,8 +310,7 @@ impl<'a> Types<'a> {
         let allows = |what| mutability.is_none_or(|node| node.texts("x-ms-mutability").any(|allowed| allowed == what));
         let read_only = flag("readOnly") || !(allows("create") || allows("update"));
         let ty = self.convert(site, Context { read_only, ..context })?;
-        // The peer reads the client name from the resolved schema only.
-        let client = camel(schema.text("x-ms-client-name").unwrap_or(wire));
+        let client = camel(nodes.iter().find_map(|node| node.text("x-ms-client-name")).unwrap_or(wire));
         let property = Property {
             client: (client != wire).then_some(client),
             read_only,

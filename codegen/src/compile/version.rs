@@ -41,7 +41,8 @@ pub fn compile(tree: &Tree, files: &VersionFiles, overrides: &ServiceOverrides, 
     let mut items = path_items(&documents);
     for (beside, document) in overrides.supplements() {
         let is_it = |item: &&PathItem| item.operation("put").is_some() && beside.accepts(&path::arm_type(item.template));
-        if let Some(file) = items.values().find(is_it).map(|item| item.file) {
+        if let Some((file, put)) = items.values().find(is_it).and_then(|item| Some((item.file, item.operation("put")?))) {
+            loader.put_beside(document, put.node.document);
             items.extend(path_items(&[(file, document)]));
         }
     }

@@ -163,11 +163,11 @@ fn apply_behaviour(entry: &ResourceEntry, resource: &mut Resource) {
     if entry.patch_only && resource.has_patch {
         resource.write = Method::Patch;
     }
-    if let (Some(pattern), Some(wire)) = (&entry.name_pattern, resource.name_param().map(|param| param.wire.clone())) {
-        for param in resource.params.iter_mut().filter(|param| param.wire == wire) {
-            if let Type::String(rules) = &mut param.ty {
-                rules.get_or_insert_default().pattern = Some(pattern.clone());
-            }
+    let name = resource.name_param().map(|param| param.wire.clone());
+    if let Some(param) = resource.params.iter_mut().find(|param| Some(&param.wire) == name.as_ref()) {
+        param.spans_segments |= entry.name_spans_segments;
+        if let (Type::String(rules), Some(pattern)) = (&mut param.ty, &entry.name_pattern) {
+            rules.get_or_insert_default().pattern = Some(pattern.clone());
         }
     }
     if entry.user_chooses_version {

@@ -59,6 +59,7 @@ pub struct File {
     pub moved: Vec<Moved>,
     pub function: Vec<ListedFunction>,
     pub supplement: Vec<Supplement>,
+    pub stand_in: Vec<StandIn>,
     pub resource: Vec<ResourceEntry>,
 }
 
@@ -94,6 +95,8 @@ pub struct Rename {
     pub prefix: Option<Name>,
     #[serde(default)]
     pub new_in_v3: bool,
+    #[serde(default)]
+    pub only_in_v2: bool,
 }
 
 #[derive(Debug, Deserialize)]
@@ -120,6 +123,15 @@ pub struct Supplement {
     _reason: Reason,
     pub file: String,
     pub beside: Matcher,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct StandIn {
+    #[serde(rename = "reason")]
+    _reason: Reason,
+    pub file: String,
+    pub replaces: Matcher,
 }
 
 /// Pairs of a wire path and what holds there.
@@ -175,6 +187,7 @@ pub struct ResourceEntry {
     pub synthetic: bool,
     pub auto_name: Option<AutoName>,
     pub name_pattern: Option<Name>,
+    pub name_spans_segments: bool,
     pub long_running: bool,
     pub patch_only: bool,
     pub user_chooses_version: bool,
@@ -196,6 +209,7 @@ impl File {
             .chain(self.moved.iter().map(|entry| &entry.from))
             .chain(self.function.iter().flat_map(|entry| &entry.operations))
             .chain(self.supplement.iter().map(|entry| &entry.beside))
+            .chain(self.stand_in.iter().map(|entry| &entry.replaces))
             .chain(self.resource.iter().flat_map(ResourceEntry::matchers))
     }
 }

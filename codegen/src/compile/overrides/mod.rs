@@ -5,11 +5,12 @@ mod format;
 
 use std::collections::BTreeMap;
 use std::path::Path;
+use std::sync::Arc;
 
 use aznative_catalog::Name;
 use include_dir::{Dir, include_dir};
 
-use self::format::{File, Matcher, Module};
+use self::format::{File, Matcher, Module, Rename};
 use super::Error;
 use super::documents::{BYTE_ORDER_MARK, Document};
 
@@ -27,6 +28,7 @@ pub struct Overrides {
 pub struct ServiceOverrides {
     file: File,
     supplements: Vec<Document>,
+    stand_ins: Vec<Arc<Document>>,
 }
 
 impl Overrides {
@@ -61,9 +63,11 @@ impl Overrides {
             if file.resource.iter().any(|entry| entry.reason.is_none() || entry.types.is_empty()) {
                 return Err(invalid("every [[resource]] needs `types` and a `reason`".into()));
             }
-            let parse = |path: &String| Document::parse(path, read(path)?).map_err(|fault| invalid(fault.to_string()));
-            let supplements = file.supplement.iter().map(|entry| parse(&entry.file)).collect::<Result<_, _>>()?;
-            overrides.services.insert(service.into(), ServiceOverrides { file, supplements });
+            let parse = |path: &str, source: &str| Document::parse(path, read(source)?).map_err(|fault| invalid(fault.to_string()));
+            let supplements = file.supplement.iter().map(|entry| parse(&entry.file, &entry.file));
+            let stand_ins = file.stand_in.iter().map(|entry| parse(&entry.replaces.text, &entry.file).map(Arc::new));
+            let (supplements, stand_ins) = (supplements.collect::<Result<_, _>>()?, stand_ins.collect::<Result<_, _>>()?);
+            overrides.services.insert(service.into(), ServiceOverrides { file, supplements, stand_ins });
         }
         Ok(overrides)
     }
@@ -80,6 +84,11 @@ impl Overrides {
     pub(super) fn display_name(&self, service: &str) -> Option<Name> {
         let spelling = self.of(service).file.module.as_ref()?.display_name.as_ref()?;
         spelling.accepts(service).then(|| spelling.text.clone())
+    }
+
+    pub(super) fn stand_in(&self, path: &str) -> Option<&Arc<Document>> {
+        let mut all = self.services.values().flat_map(|service| service.file.stand_in.iter().zip(&service.stand_ins));
+        all.find(|(entry, _)| entry.replaces.accepts(path)).map(|(_, document)| document)
     }
 
     pub(super) fn check_all_matched(&self) -> Result<(), Error> {
@@ -109,15 +118,14 @@ impl ServiceOverrides {
         listed.then(|| if operation_id.contains("_List") { "list" } else { "get" })
     }
 
-    /// The new name, and whether pulumi-azure-native v2 still had the old one.
-    pub(super) fn rename(&self, name: &str, template: &str) -> Option<(Name, bool)> {
+    pub(super) fn rename(&self, name: &str, template: &str) -> Option<(Name, &Rename)> {
         self.file.rename.iter().find_map(|entry| {
             if !template.to_lowercase().contains(&entry.under.text.to_lowercase()) {
                 return None;
             }
             let prefixed = || entry.prefix.as_ref().filter(|prefix| !name.contains(prefix.as_str())).map(|prefix| format!("{prefix}{name}").into());
             let renamed = entry.names.get(name).cloned().or_else(prefixed)?;
-            entry.under.note(true).then_some((renamed, entry.new_in_v3))
+            entry.under.note(true).then_some((renamed, entry))
         })
     }
 }

@@ -1,0 +1,130 @@
+//! What a provider is asked and what it answers, as plain types.
+
+use std::time::Duration;
+
+use async_trait::async_trait;
+
+use crate::{Map, Path};
+
+/// `urn:pulumi:stack::project::parent$type::name`
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Urn(pub String);
+
+impl Urn {
+    pub fn token(&self) -> &str {
+        self.0.split("::").nth(2).and_then(|types| types.rsplit('$').next()).unwrap_or_default()
+    }
+
+    pub fn name(&self) -> &str {
+        self.0.splitn(4, "::").nth(3).unwrap_or_default()
+    }
+}
+
+/// A resource as the stack's state holds it. On an import only the id is set.
+#[derive(Clone, Debug, Default)]
+pub struct State {
+    pub id: String,
+    pub inputs: Map,
+    pub outputs: Map,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Autonaming {
+    Propose(String),
+    Enforce(String),
+    Disable,
+}
+
+pub struct CheckRequest {
+    pub urn: Urn,
+    pub olds: Map,
+    pub news: Map,
+    pub seed: Vec<u8>,
+    pub autonaming: Option<Autonaming>,
+}
+
+/// Checked inputs or a function's result, and what was wrong with the arguments.
+#[derive(Debug, Default)]
+pub struct Checked {
+    pub values: Map,
+    pub faults: Vec<Fault>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Fault {
+    pub path: Path,
+    pub reason: String,
+}
+
+/// For Diff and Update.
+pub struct ChangeRequest {
+    pub urn: Urn,
+    pub old: State,
+    pub news: Map,
+    pub ignored: Vec<Path>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ChangeKind {
+    Add,
+    Delete,
+    Update,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Change {
+    pub path: Path,
+    pub kind: ChangeKind,
+    pub replaces: bool,
+}
+
+#[derive(Debug, Default)]
+pub struct Diff {
+    pub changes: Vec<Change>,
+    pub delete_first: bool,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Run {
+    pub preview: bool,
+    /// From `customTimeouts`.
+    pub timeout: Option<Duration>,
+}
+
+pub enum Parameters {
+    /// From the command line of `pulumi package add`.
+    Arguments(Vec<String>),
+    /// As saved in the schema that those gave.
+    Saved(Vec<u8>),
+}
+
+#[derive(Debug)]
+pub struct Failure {
+    pub message: String,
+    /// The id and outputs of a resource that may exist in spite of the failure.
+    pub partial: Option<(String, Map)>,
+}
+
+pub type Outcome<T> = Result<T, Failure>;
+
+#[async_trait]
+pub trait Provider: Send + Sync + 'static {
+    fn version(&self) -> &str;
+    /// Gives the name of the new package.
+    fn parameterize(&self, parameters: Parameters) -> Outcome<String>;
+    /// `package` is empty, or a name that `parameterize` gave.
+    fn schema(&self, package: &str) -> Outcome<String>;
+    fn check_config(&self, news: Map) -> Checked;
+    fn diff_config(&self, olds: &Map, news: &Map) -> Diff;
+    fn configure(&self, settings: Map) -> Outcome<()>;
+    async fn check(&self, request: CheckRequest) -> Outcome<Checked>;
+    async fn diff(&self, request: ChangeRequest) -> Outcome<Diff>;
+    /// Gives the id and the outputs.
+    async fn create(&self, urn: Urn, inputs: Map, run: Run) -> Outcome<(String, Map)>;
+    /// Gives none for a resource that is gone.
+    async fn read(&self, urn: Urn, old: State, run: Run) -> Outcome<Option<State>>;
+    async fn update(&self, request: ChangeRequest, run: Run) -> Outcome<Map>;
+    async fn delete(&self, urn: Urn, old: State, run: Run) -> Outcome<()>;
+    async fn invoke(&self, token: &str, arguments: Map) -> Outcome<Checked>;
+    fn cancel(&self);
+}
