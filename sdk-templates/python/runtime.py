@@ -34,9 +34,13 @@ class _Field(NamedTuple):
         return "r" in self.flags and self.constant is None
 
 
-def define_package(name: str, helpers: str, submodules: str, files: str, members: dict[str, str]) -> None:
+def define_package(
+    name: str, helpers: str, submodules: str, files: str, members: dict[str, str]
+) -> None:
     module = _define(name, submodules.split(), members)
-    vars(module).update(_i=module, _o=_Outputs(name), __all__=[*members, *helpers.split(), *submodules.split()])
+    vars(module).update(
+        _i=module, _o=_Outputs(name), __all__=[*members, *helpers.split(), *submodules.split()]
+    )
     # Pulumi's own SDKs have a file for each member, which programs may import from.
     for file in set(files.split()).difference(submodules.split()):
         sys.modules[f"{name}.{file}"] = module
@@ -54,15 +58,19 @@ def _define(name: str, submodules: list[str], members: dict[str, str]) -> Module
         if member in submodules:
             return importlib.import_module(f"{name}.{member}")
         if member not in members:
-            remedy = "if it is a service or an API version, add it to the selection of `aznative sdk`"
-            raise AttributeError(f"module {name!r} has no attribute {member!r}; {remedy}", name=member, obj=module)
+            remedy = (
+                "if it is a service or an API version, add it to the selection of `aznative sdk`"
+            )
+            raise AttributeError(
+                f"module {name!r} has no attribute {member!r}; {remedy}", name=member, obj=module
+            )
         with _building:
             if member not in vars(module):
                 kind, *definition = json.loads(members[member])
                 setattr(module, member, _BUILDERS[kind](module, member, *definition))
         return vars(module)[member]
 
-    # Type hints are evaluated among the module's globals: _t is typing, _i holds input types and _o output types.
+    # Type hints are evaluated among these globals. _i holds input types, and _o output types.
     vars(module).update(__getattr__=load, __dir__=lambda: module.__all__, _t=typing)
     return module
 
@@ -88,16 +96,31 @@ def _property(field: _Field, is_writable: bool) -> property:
     def write(self: Any, value: Any) -> None:
         pulumi.set(self, field.name, value)
 
-    read.__annotations__ = {"return": field.hint if "r" in field.flags else f"_t.Optional[{field.hint}]"}
+    read.__annotations__ = {
+        "return": field.hint if "r" in field.flags else f"_t.Optional[{field.hint}]"
+    }
     return property(pulumi.getter(name=field.wire_name)(read), write if is_writable else None)
 
 
-def _class(module: ModuleType, name: str, base: type, fields: list[_Field], is_writable: bool, **members: Any) -> Any:
+def _class(
+    module: ModuleType,
+    name: str,
+    base: type,
+    fields: list[_Field],
+    is_writable: bool,
+    **members: Any,
+) -> Any:
     properties = {field.name: _property(field, is_writable) for field in fields}
-    return type(name, (base,), {"__module__": module.__name__, "__fields__": fields, **members, **properties})
+    return type(
+        name,
+        (base,),
+        {"__module__": module.__name__, "__fields__": fields, **members, **properties},
+    )
 
 
-def _bind(callee: str, parameters: Sequence[str], args: Sequence[Any], kwargs: Mapping[str, Any]) -> dict[str, Any]:
+def _bind(
+    callee: str, parameters: Sequence[str], args: Sequence[Any], kwargs: Mapping[str, Any]
+) -> dict[str, Any]:
     if len(args) > len(parameters):
         raise TypeError(f"{callee}() takes at most {len(parameters)} positional arguments")
     values = dict(zip(parameters, args, strict=False))
@@ -128,12 +151,16 @@ def _initializer(name: str, fields: list[_Field], is_input: bool) -> Callable[..
 
 def _input(module: ModuleType, name: str, definitions: list[list[Any]]) -> Any:
     fields = _fields(definitions)
-    return pulumi.input_type(_class(module, name, object, fields, True, __init__=_initializer(name, fields, True)))
+    return pulumi.input_type(
+        _class(module, name, object, fields, True, __init__=_initializer(name, fields, True))
+    )
 
 
 def _output(module: ModuleType, name: str, definitions: list[list[Any]], base: type = dict) -> Any:
     fields = _fields(definitions)
-    return pulumi.output_type(_class(module, name, base, fields, False, __init__=_initializer(name, fields, False)))
+    return pulumi.output_type(
+        _class(module, name, base, fields, False, __init__=_initializer(name, fields, False))
+    )
 
 
 def _result(module: ModuleType, name: str, definitions: list[list[Any]]) -> Any:
@@ -167,7 +194,9 @@ def _enum(module: ModuleType, name: str, members: list[list[str]]) -> Any:
 
 def _aliases(module: ModuleType, family: int, own_token: str) -> Iterator[pulumi.Alias]:
     service = module.__name__.removeprefix(_ROOT).split(".")[:2]
-    for run in importlib.import_module(f"{_ROOT}{'.'.join(service)}._aliases").FAMILIES[family].split():
+    for run in (
+        importlib.import_module(f"{_ROOT}{'.'.join(service)}._aliases").FAMILIES[family].split()
+    ):
         prefix, endings, name = run.split("|")
         tokens = (f"{prefix}{ending}:{name}" for ending in endings.split(","))
         yield from (pulumi.Alias(type_=token) for token in tokens if token != own_token)
@@ -198,16 +227,21 @@ def _resource(
     inputs = dict(zip(parameters, args_class.__fields__, strict=True))
 
     def bind(args: Sequence[Any], kwargs: Mapping[str, Any]) -> dict[str, Any]:
-        """Accepts both signatures: keywords after the options, or an instance of the arguments' class before them."""
+        """Accepts both signatures: keywords after the options, or an `args` object before them."""
         takes_class = "args" in kwargs or (args and isinstance(args[0], args_class))
-        skips_class = len(args) == 2 and args[0] is None and isinstance(args[1], pulumi.ResourceOptions)
+        skips_class = (
+            len(args) == 2 and args[0] is None and isinstance(args[1], pulumi.ResourceOptions)
+        )
         if not takes_class and not skips_class:
             return _bind(name, ["opts", *parameters], args, kwargs)
         values = _bind(name, ["args", "opts"], args, kwargs)
         given = values.pop("args")
         if given is not None and not isinstance(given, args_class):
             raise TypeError(f"the args of {name}() must be a {args_name}")
-        return {**values, **{parameter: getattr(given, field.name, None) for parameter, field in inputs.items()}}
+        return {
+            **values,
+            **{parameter: getattr(given, field.name, None) for parameter, field in inputs.items()},
+        }
 
     def initialize(self: Any, /, resource_name: str, *args: Any, **kwargs: Any) -> None:
         values = bind(args, kwargs)
@@ -216,7 +250,8 @@ def _resource(
         own_options = pulumi.ResourceOptions(
             version=VERSION,
             aliases=list(_aliases(module, alias_family, token)) or None,
-            additional_secret_outputs=[field.wire_name for field in outputs if "s" in field.flags] or None,
+            additional_secret_outputs=[field.wire_name for field in outputs if "s" in field.flags]
+            or None,
         )
         opts = pulumi.ResourceOptions.merge(own_options, values.get("opts"))
         props = args_class.__new__(args_class)
@@ -224,11 +259,15 @@ def _resource(
         if opts.id is None and opts.urn is None:
             for parameter, field in inputs.items():
                 if field.is_demanded and values.get(parameter) is None:
-                    raise TypeError(f"Missing required property {parameter!r} of {name} {resource_name!r}")
+                    raise TypeError(
+                        f"Missing required property {parameter!r} of {name} {resource_name!r}"
+                    )
                 vars(props)[field.name] = _input_value(field, values.get(parameter))
         base.__init__(self, token, resource_name, props, opts)
 
-    def get(resource_name: str, id: pulumi.Input[str], opts: pulumi.ResourceOptions | None = None) -> Any:
+    def get(
+        resource_name: str, id: pulumi.Input[str], opts: pulumi.ResourceOptions | None = None
+    ) -> Any:
         return cls(resource_name, pulumi.ResourceOptions.merge(opts, pulumi.ResourceOptions(id=id)))
 
     cls = _class(module, name, base, outputs, False, __init__=initialize)
@@ -238,38 +277,49 @@ def _resource(
     return pulumi.type_token(token)(cls)
 
 
-def _provider(module: ModuleType, name: str, token: str, args: str, params: list[str], outs: Any, family: int) -> Any:
+def _provider(
+    module: ModuleType, name: str, token: str, args: str, params: list[str], outs: Any, family: int
+) -> Any:
     return _resource(module, name, token, args, params, outs, family, pulumi.ProviderResource)
 
 
 def _typed(module: ModuleType, hint: str, value: Any) -> Any:
-    """Pulumi translates the keys of dicts inside an input type, but not of those that a function is given."""
+    """Pulumi translates the keys of dicts inside an input type, but not in a function's call."""
     if hint.startswith("_i.") and isinstance(value, Mapping):
         cls = getattr(module, hint.removeprefix("_i."))
-        names = {field.wire_name: field.name for field in cls.__fields__}
-        return cls(**{names.get(key, key): value[key] for key in value})
+        names: dict[str, str] = {field.wire_name: field.name for field in cls.__fields__}
+        return cls(**{names.get(key, str(key)): value[key] for key in value})
     if hint.startswith("list[") and isinstance(value, list | tuple):
         return [_typed(module, hint.removeprefix("list[")[:-1], item) for item in value]
     if hint.startswith("dict[") and isinstance(value, Mapping):
-        return {key: _typed(module, hint.removeprefix("dict[str,")[:-1], value[key]) for key in value}
+        return {
+            key: _typed(module, hint.removeprefix("dict[str,")[:-1], value[key]) for key in value
+        }
     if "_i." in hint and isinstance(value, pulumi.Output):
         return value.apply(lambda known: _typed(module, hint, known))
     return value
 
 
-def _invoker(module: ModuleType, name: str, definitions: list[list[Any]], call: Callable[[Any, Any], Any]) -> Any:
+def _invoker(
+    module: ModuleType, name: str, definitions: list[list[Any]], call: Callable[[Any, Any], Any]
+) -> Any:
     fields = _fields(definitions)
 
     def invoke(*args: Any, **kwargs: Any) -> Any:
         values = _bind(name, [*(field.name for field in fields), "opts"], args, kwargs)
-        props = {field.wire_name: field.constant or _typed(module, field.hint, values.get(field.name)) for field in fields}
+        props = {
+            field.wire_name: field.constant or _typed(module, field.hint, values.get(field.name))
+            for field in fields
+        }
         return call(props, values.get("opts"))
 
     invoke.__module__, invoke.__name__, invoke.__qualname__ = module.__name__, name, name
     return invoke
 
 
-def _function(module: ModuleType, name: str, token: str, definitions: list[list[Any]], result_name: str) -> Any:
+def _function(
+    module: ModuleType, name: str, token: str, definitions: list[list[Any]], result_name: str
+) -> Any:
     def call(props: Any, opts: Any) -> Any:
         opts = pulumi.InvokeOptions.merge(pulumi.InvokeOptions(version=VERSION), opts)
         result = getattr(module, result_name)
@@ -278,7 +328,9 @@ def _function(module: ModuleType, name: str, token: str, definitions: list[list[
     return _invoker(module, name, definitions, call)
 
 
-def _output_function(module: ModuleType, name: str, token: str, definitions: list[list[Any]], result_name: str) -> Any:
+def _output_function(
+    module: ModuleType, name: str, token: str, definitions: list[list[Any]], result_name: str
+) -> Any:
     def call(props: Any, opts: Any) -> Any:
         opts = pulumi.InvokeOutputOptions.merge(pulumi.InvokeOptions(version=VERSION), opts)
         return pulumi.runtime.invoke_output(token, props, opts, getattr(module, result_name))

@@ -12,10 +12,12 @@ NULL: Any = {"$null": True}
 """Sent to Azure as JSON null, where Pulumi would drop None."""
 
 
-def with_api_version(version: str, properties: Mapping[str, Any] | None = None) -> pulumi.ResourceTransform:
-    """A transform that sends a resource's requests with `version`, and adds `properties`, named as Azure names them.
+def with_api_version(
+    version: str, properties: Mapping[str, Any] | None = None
+) -> pulumi.ResourceTransform:
+    """A transform that sends requests with `version`, and adds `properties` (in camelCase).
 
-    It leaves other packages' resources, components and providers alone, so it is safe on a parent or a whole stack.
+    It changes only this package's resources, so it is safe on a parent or a whole stack.
     """
     added = _additions(version, properties)
 
@@ -27,7 +29,9 @@ def with_api_version(version: str, properties: Mapping[str, Any] | None = None) 
     return transform
 
 
-def invoke_with_api_version(version: str, arguments: Mapping[str, Any] | None = None) -> pulumi.InvokeTransform:
+def invoke_with_api_version(
+    version: str, arguments: Mapping[str, Any] | None = None
+) -> pulumi.InvokeTransform:
     """The same for functions. Pass it to `pulumi.runtime.register_invoke_transform`."""
     added = _additions(version, arguments)
 
@@ -46,7 +50,7 @@ def _additions(version: str, properties: Mapping[str, Any] | None) -> dict[str, 
 
 
 def _merge(declared: Any, added: Any) -> Any:
-    """Objects merge key by key, so adding a nested property keeps its siblings. Anything else is replaced."""
+    """Objects merge key by key, so a nested property keeps its siblings. The rest is replaced."""
     if not isinstance(added, Mapping) or added == NULL:
         return added
     if isinstance(declared, pulumi.Output):

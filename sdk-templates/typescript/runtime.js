@@ -39,8 +39,8 @@ const builders = {
     export: ({ load }, path, name) => load(path)[name],
     enum: (_site, values) => Object.fromEntries(values),
     setting: (_site, getter, key) => new pulumi.Config(packageName)[getter](key),
-    invoke: (site, token, inputs) => invoker(site, pulumi.runtime.invoke, token, inputs),
-    invokeOutput: (site, token, inputs) => invoker(site, pulumi.runtime.invokeOutput, token, inputs),
+    invoke: (site, ...details) => invoker(site, pulumi.runtime.invoke, ...details),
+    invokeOutput: (site, ...details) => invoker(site, pulumi.runtime.invokeOutput, ...details),
     provider: (site, token, ...details) =>
         resourceClass(site, pulumi.ProviderResource, `pulumi:providers:${token}`, token, ...details),
     resource: (site, token, ...details) => {
@@ -79,10 +79,10 @@ function expandAliases(family, ownToken) {
     return tokens.filter((token) => token !== ownToken).map((type) => ({ type }));
 }
 
-function invoker(site, invoke, token, inputs) {
+function invoker(site, invoke, token, inputs, takesArgs) {
     const call = (args, opts) =>
         invoke(token, pick(site.name, inputs, args ?? {}, false), pulumi.mergeOptions({ version }, opts));
-    return Object.defineProperty(inputs.length > 0 ? call : (opts) => call({}, opts), "name", { value: site.name });
+    return Object.defineProperty(takesArgs ? call : (opts) => call({}, opts), "name", { value: site.name });
 }
 
 /** The values of `inputs` in `args`. An input is a name, or a name with its traits. */

@@ -110,6 +110,14 @@ impl Field<'_> {
     }
 }
 
+impl Function<'_> {
+    /// Whether the signature has a parameter for the arguments. In pulumi-azure-native one function lacks it; any
+    /// other that has no inputs takes an empty object.
+    pub fn takes_arguments(&self) -> bool {
+        self.name != "getClientConfig" || !self.spec.inputs.properties.is_empty()
+    }
+}
+
 impl<'a> Resource<'a> {
     pub fn inputs(&self) -> Vec<Field<'a>> {
         fields_of(&self.spec.input_properties, &self.spec.required_inputs)

@@ -23,6 +23,8 @@ public static partial class Output
     public static Output<T> CreateSecret<T>(T value) => new(value, true);
     public static Output<T> CreateSecret<T>(Task<T> value) => throw new NotSupportedException();
     public static Output<T> CreateSecret<T>(Output<T> value) => new(value.Value, true);
+    public static Output<ImmutableArray<T>> All<T>(params Input<T>[] inputs) => throw new NotSupportedException();
+    public static Output<(T1, T2)> Tuple<T1, T2>(Input<T1> item1, Input<T2> item2) => throw new NotSupportedException();
     public static Output<string> Format(FormattableString formattableString) => throw new NotSupportedException();
 }
 

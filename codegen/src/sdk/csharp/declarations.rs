@@ -92,15 +92,17 @@ impl Writer<'_> {
 
     fn function(&self, function: &Function, name: &str) -> Result<Vec<String>, Error> {
         let inputs = fields(&function.spec.inputs);
-        let (plain, lifted) = (format!("{name}Args"), format!("{name}InvokeArgs"));
+        let plain = function.takes_arguments().then(|| format!("{name}Args"));
+        let lifted = (!inputs.is_empty()).then(|| format!("{name}InvokeArgs"));
         let has_required = inputs.iter().any(|field| field.is_required);
-        let parameter = |class: &str, is_required: bool| match (inputs.is_empty(), is_required) {
-            (true, _) => String::new(),
-            (false, true) => format!("{class} args, "),
-            (false, false) => format!("{class}? args = null, "),
+        let parameter = |class: &Option<String>, is_required: bool| match class {
+            None => String::new(),
+            Some(class) if is_required => format!("{class} args, "),
+            Some(class) => format!("{class}? args = null, "),
         };
-        let argument = |class: &str| {
-            if inputs.is_empty() { "global::Pulumi.InvokeArgs.Empty".into() } else { format!("args ?? new {class}()") }
+        let argument = |class: &Option<String>| match class {
+            None => "global::Pulumi.InvokeArgs.Empty".into(),
+            Some(class) => format!("args ?? new {class}()"),
         };
         let data = json!({
             "name": name,
@@ -113,9 +115,8 @@ impl Writer<'_> {
             "argument": argument(&lifted),
         });
         let mut code = vec![self.templates.render("function.cs", data)?];
-        for (name, form) in
-            [(&plain, Form::PlainInput), (&lifted, Form::Input)].into_iter().filter(|_| !inputs.is_empty())
-        {
+        let classes = plain.iter().zip([Form::PlainInput]).chain(lifted.iter().zip([Form::Input]));
+        for (name, form) in classes {
             code.push(self.arguments(&Arguments { name, base: "InvokeArgs", form }, "", &inputs, |_| false)?);
         }
         code.push(self.output(&format!("{name}Result"), &function.spec.outputs)?);

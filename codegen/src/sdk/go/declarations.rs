@@ -90,18 +90,18 @@ impl Writer<'_> {
     fn function(&mut self, function: &Function, name: &str) -> Result<(), Error> {
         let (inputs, outputs) = (fields(&function.spec.inputs), fields(&function.spec.outputs));
         let (args, output_args, result) = (format!("{name}Args"), format!("{name}OutputArgs"), format!("{name}Result"));
-        let if_any = |text: String| if inputs.is_empty() { String::new() } else { text };
+        let if_any = |text: String| if function.takes_arguments() { text } else { String::new() };
         let data = json!({
             "name": name,
             "doc": line_comment("//", &function.spec.description),
             "token": quoted(function.token),
             "parameter": if_any(format!("args *{args}, ")),
             "outputParameter": if_any(format!("args {output_args}, ")),
-            "argument": if inputs.is_empty() { "nil" } else { "args" },
+            "argument": if function.takes_arguments() { "args" } else { "nil" },
         });
         self.emit("function.go", data)?;
         self.done.functions.extend([name.to_owned(), format!("{name}Output")]);
-        if !inputs.is_empty() {
+        if function.takes_arguments() {
             self.plain_struct(&args, &args, "", &inputs)?;
             self.arguments(&output_args, &args, &args, "", &inputs)?;
         }

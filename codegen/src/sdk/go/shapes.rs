@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use aznative_schema::{ObjectSpec, TypeSpec};
 
-use crate::sdk::layout::{Field, Module, element, fields};
+use crate::sdk::layout::{Field, Module, element, fields, references};
 
 /// Pulumi declares collections of its own types up to this depth.
 pub const BUILT_IN_DEPTH: usize = 3;
@@ -74,15 +74,14 @@ impl<'a> Shapes<'a> {
         let objects = module.objects.keys().map(|token| struct_fields(module, token));
         let mut optional = Vec::new();
         for field in resources.chain(functions).chain(objects).flatten() {
-            if let TypeSpec::Object(token) | TypeSpec::Enum(token) | TypeSpec::OpenEnum(token) = element(&field.spec.ty)
-            {
+            if let TypeSpec::Object(token) | TypeSpec::Enum(token) = element(&field.spec.ty) {
                 let nesting = nesting(&field.spec.ty);
                 let levels = (1..=nesting.len()).map(|depth| nesting[..depth].to_vec());
-                if !matches!(element(&field.spec.ty), TypeSpec::OpenEnum(_)) {
-                    shapes.collections.entry(token).or_default().extend(levels);
-                }
+                shapes.collections.entry(token).or_default().extend(levels);
             }
-            optional.extend(direct_object(&field).filter(|_| !field.is_required));
+            if !field.is_required && matches!(field.spec.ty, TypeSpec::Object(_) | TypeSpec::Union { .. }) {
+                optional.extend(references(&field.spec.ty));
+            }
         }
         // Behind a pointer that may be nil, even a required field may be missing.
         while let Some(token) = optional.pop() {

@@ -92,7 +92,7 @@ pub fn declare(module: &Module, names: &Names) -> Vec<Declaration> {
         let forms = [("", Form::PlainInput, "globalThis.Promise"), ("Output", Form::Input, "pulumi.Output")];
         for (ending, form, wrapper) in forms {
             let mut parameters = format!("opts?: pulumi.Invoke{ending}Options");
-            if !inputs.is_empty() {
+            if !inputs.is_empty() || (form == Form::PlainInput && function.takes_arguments()) {
                 parameters = format!("args{mark}: own.{stem}{ending}Args, {parameters}");
                 all.interface(INDEX, &format!("{stem}{ending}Args"), "", &inputs, form);
             }

@@ -155,8 +155,8 @@ fn write_code(sdk: &Sdk, part: &Part) -> Result<(), Error> {
     for (function, own) in module.functions.iter().zip(&names.functions) {
         let inputs: Vec<Value> =
             fields(&function.spec.inputs).iter().map(|field| input_definition(field, false)).collect();
-        member(&own.function, json!(["invoke", function.token, inputs]));
-        member(&format!("{}Output", own.function), json!(["invokeOutput", function.token, inputs]));
+        member(&own.function, json!(["invoke", function.token, inputs, function.takes_arguments()]));
+        member(&format!("{}Output", own.function), json!(["invokeOutput", function.token, inputs, !inputs.is_empty()]));
     }
     for name in names.enums.values() {
         member(names.renamed.get(name).unwrap_or(name), json!(["export", "./definitions", name]));

@@ -1,0 +1,70 @@
+"""The Python SDK's members are built at run time: lazily, and to act as written ones do."""
+
+import pytest
+
+from tests.harness.process import run
+
+
+@pytest.fixture
+def python(toolchain, zoo_sdk):
+    def execute(source, check=True):
+        env = {"PYTHONPATH": str(zoo_sdk("python"))}
+        prelude = "import sys, pulumi, pulumi_azure_native as azure\n"
+        return run(toolchain("venv"), "-c", prelude + source, env=env, check=check)
+
+    return execute
+
+
+def test_a_class_loads_only_its_version_and_none_of_its_types(python):
+    printed = python("""
+version = azure.zoo.v20230101
+version.Pen
+loaded = {module.__name__ for module in sys.modules.values()}
+print(*sorted(name for name in loaded if name.startswith(azure.__name__)))
+for module in azure.zoo, version:
+    print(*sorted(name for name, value in vars(module).items() if isinstance(value, type)))
+""").stdout.replace("pulumi_azure_native", "")
+    modules = " ._plugin ._runtime ._transforms .zoo .zoo.v20230101"
+    assert printed.splitlines() == [modules, "", "Pen PenArgs"]
+
+
+def test_imports_from_the_files_of_pulumis_own_layout(python):
+    python("""
+from pulumi_azure_native.zoo.pen import Pen
+from pulumi_azure_native.zoo.get_pen import get_pen
+from pulumi_azure_native.zoo._inputs import ShiftArgs
+from pulumi_azure_native.zoo import *
+assert (Pen, get_pen, ShiftArgs) == (azure.zoo.Pen, azure.zoo.get_pen, azure.zoo.ShiftArgs)
+assert CatArgsDict(kind="cat") == {"kind": "cat"} and Floor("Sand") is Floor.SAND
+""")
+
+
+@pytest.mark.parametrize(
+    ("source", "message"),
+    [
+        ("azure.zoo.Pen('p', api_version='1')", "Pen() got an unexpected keyword argument"),
+        ("azure.zoo.Pen('p', floor='Sand')", "required property 'resource_group_name' of Pen 'p'"),
+        ("azure.zoo.Pen('p', {'floor': 'Sand'})", "must be a pulumi.ResourceOptions"),
+        ("azure.zoo.KeeperArgs(full_name='Kim')", "missing the required argument 'shift'"),
+        ("azure.zoo.list_pen_visits(during={'hour': 1})", "unexpected keyword argument 'hour'"),
+        ("azure.network", "add it to the selection of `aznative sdk`"),
+        ("azure.with_api_version('')", "the API version is empty"),
+    ],
+)
+def test_mistakes_are_named(python, source, message):
+    assert message in python(source, check=False).stderr
+
+
+def test_it_installs_with_its_stubs_and_its_plugin_file(toolchain, zoo_sdk, tmp_path):
+    run(
+        toolchain("venv"),
+        "-m",
+        "pip",
+        "install",
+        "--no-deps",
+        "--target",
+        tmp_path,
+        zoo_sdk("python"),
+    )
+    for file in ("pulumi-plugin.json", "py.typed", "zoo/v20230101/__init__.pyi"):
+        assert (tmp_path / "pulumi_azure_native" / file).exists()
