@@ -54,11 +54,10 @@ def test_the_zoo(language, engine, new_stack, emulator, zoo_sdk, zoo_catalog, bi
     }
     assert "hunter2" not in stack.state_text()
     version = binaries.aznative("--version").stdout.split()[-1]
-    providers = [r for r in stack.resources() if r["type"] == "pulumi:providers:azure-native"]
-    assert {provider["inputs"].get("version") for provider in providers} == {version}
+    assert f"::default_{version.replace('.', '_')}::" in stack.resources()["pen"]["provider"]
 
     emulator.clear_requests()
     stack.configure({"moved": "true"})
     assert stack.up().changes == {}
     assert emulator.writes() == []
-    assert "azure-native:zoo/v20240101:Keeper" in [r["type"] for r in stack.resources()]
+    assert stack.resources()["keeper"]["type"] == "azure-native:zoo/v20240101:Keeper"
