@@ -43,7 +43,7 @@ def venv() -> Path:
         pip = (folder / "bin" / "python", "-m", "pip", "--disable-pip-version-check")
         _run(*pip, "install", "--quiet", "--no-cache-dir", "--requirement", requirements)
 
-    return _once("venv", requirements.read_text(), install) / "bin" / "python"
+    return install_once("venv", requirements.read_text(), install) / "bin" / "python"
 
 
 def pulumi() -> Path:
@@ -61,7 +61,7 @@ def pulumi() -> Path:
         options = ("--version", OLD_ENGINE_VERSION, "--install-root", folder, "--no-edit-path")
         _run("sh", script, *options)
 
-    return _once("pulumi", "installer " + OLD_ENGINE_VERSION, install) / "bin" / "pulumi"
+    return install_once("pulumi", "installer " + OLD_ENGINE_VERSION, install) / "bin" / "pulumi"
 
 
 def pulumi_current() -> Path:
@@ -74,14 +74,16 @@ def pulumi_current() -> Path:
         package = "github.com/pulumi/pulumi/pkg/v3/cmd/pulumi"
         _go_build(folder / "bin" / "pulumi", link, package)
 
-    return _once("pulumi-current", version, install) / "bin" / "pulumi"
+    return install_once("pulumi-current", version, install) / "bin" / "pulumi"
 
 
 def bindschema() -> Path:
     """The program that runs Pulumi's schema binder."""
     sources = [GO_MODULE / "go.mod", GO_MODULE / "bindschema" / "main.go"]
     recipe = "".join(source.read_text() for source in sources)
-    folder = _once("bindschema", recipe, lambda to: _go_build(to / "bindschema", "./bindschema"))
+    folder = install_once(
+        "bindschema", recipe, lambda to: _go_build(to / "bindschema", "./bindschema")
+    )
     return folder / "bindschema"
 
 
@@ -93,7 +95,7 @@ def go() -> Path:
         _run(command, "mod", "download", cwd=GO_MODULE, env=GO_ENV)
         folder.mkdir()
 
-    _once("go-modules", (GO_MODULE / "go.sum").read_text(), install)
+    install_once("go-modules", (GO_MODULE / "go.sum").read_text(), install)
     return command
 
 
@@ -106,7 +108,7 @@ def node_modules() -> Path:
             shutil.copy(HERE / name, folder)
         _run(_on_path("npm"), "ci", "--ignore-scripts", "--loglevel=error", cwd=folder)
 
-    return _once("node", (HERE / "package-lock.json").read_text(), install) / "node_modules"
+    return install_once("node", (HERE / "package-lock.json").read_text(), install) / "node_modules"
 
 
 def dotnet() -> Path:
@@ -167,14 +169,14 @@ def _conda(name: str, *packages: str) -> Path:
         create = ["create", "--yes", "--quiet", "--override-channels", "--channel", "conda-forge"]
         _run(_on_path("micromamba"), *create, "--prefix", folder, *packages, env=env)
 
-    return _once(name, " ".join(packages), install)
+    return install_once(name, " ".join(packages), install)
 
 
 def _go_build(output: Path, *arguments: str) -> None:
     _run(_on_path("go"), "build", "-o", output, *arguments, cwd=GO_MODULE, env=GO_ENV)
 
 
-def _once(name: str, recipe: str, install: Callable[[Path], None]) -> Path:
+def install_once(name: str, recipe: str, install: Callable[[Path], object]) -> Path:
     """Installs into `.tools/<name>` unless a finished install of the same recipe is there."""
     folder = TOOLS / name
     stamp = folder / ".recipe"

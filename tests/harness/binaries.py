@@ -8,7 +8,7 @@ import subprocess
 from dataclasses import dataclass
 from pathlib import Path
 
-from scripts.toolchains import ROOT
+from scripts.toolchains import ROOT, install_once
 from tests.harness.process import Env, run
 
 
@@ -55,5 +55,17 @@ class SdkCache:
                 unfinished = sdk.with_suffix(".part")
                 shutil.rmtree(unfinished, ignore_errors=True)
                 self.binaries.aznative("sdk", language, *selection, "--out", unfinished)
-                unfinished.rename(sdk)
-        return sdk
+                if language == "go":
+                    sdk.symlink_to(_lasting_copy(unfinished))
+                else:
+                    unfinished.rename(sdk)
+        return sdk.resolve()
+
+
+def _lasting_copy(sdk: Path) -> Path:
+    """Go's build cache is keyed by folder, so an equal SDK gets the same folder in every run."""
+    digest = hashlib.sha256()
+    for file in sorted(path for path in sdk.rglob("*") if path.is_file()):
+        digest.update(bytes(file.relative_to(sdk)) + b"\0" + file.read_bytes())
+    name = f"go-sdk-{digest.hexdigest()[:16]}"
+    return install_once(name, "", lambda folder: shutil.copytree(sdk, folder))
