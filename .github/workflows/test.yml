@@ -35,7 +35,9 @@ jobs:
           init-shell: none
       - name: Remove the runner's Pulumi, so that the oldest supported engine is tested too
         run: while engine=$(which pulumi); do sudo rm "$engine"; done
-      # Azure's recorded replies are not public, so the tests that need them may skip here.
+      - name: Set up every tool, so that no language is skipped
+        run: python3 -m scripts.toolchains venv pulumi pulumi-current bindschema go node-modules dotnet
+      # The archives of Azure's examples and recordings are not here, so their tests may skip.
       - run: CI=false make test
       - run: make lint
       - run: make check-generated AZNATIVE_BIN=target/release
