@@ -145,6 +145,13 @@ fn a_listed_path_outside_the_folder_is_not_removed() {
 }
 
 #[test]
+fn npm_is_made_to_take_a_fresh_copy_of_an_sdk_outside_the_project() {
+    let install = write(&["zoo"], Language::TypeScript, &tempdir().unwrap().path().join("my sdk")).unwrap().install;
+    assert!(install.starts_with("npm uninstall @pulumi/azure-native && npm install --install-links "), "{install}");
+    assert!(install.ends_with("my sdk'") || install.ends_with("my sdk\""), "{install}");
+}
+
+#[test]
 fn the_go_module_path_is_checked_and_used() {
     let out = tempdir().unwrap();
     let write =

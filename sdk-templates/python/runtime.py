@@ -228,7 +228,8 @@ def _resource(
 
     def bind(args: Sequence[Any], kwargs: Mapping[str, Any]) -> dict[str, Any]:
         """Accepts both signatures: keywords after the options, or an `args` object before them."""
-        takes_class = "args" in kwargs or (args and isinstance(args[0], args_class))
+        first = args[0] if args else kwargs.get("args")
+        takes_class = isinstance(first, args_class) or ("args" in kwargs and "args" not in inputs)
         skips_class = (
             len(args) == 2 and args[0] is None and isinstance(args[1], pulumi.ResourceOptions)
         )

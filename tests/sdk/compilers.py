@@ -1,11 +1,12 @@
 """Each language's own checker, run over a whole generated SDK and any programs that use it."""
 
+import re
 import shutil
 from pathlib import Path
 
 from scripts import toolchains
 from tests.harness.process import run
-from tests.harness.programs import GO_SDK_MODULE, install_typescript
+from tests.harness.programs import install_typescript
 
 HERE = Path(__file__).parent
 PROGRAMS = HERE / "programs"
@@ -42,10 +43,11 @@ def check_typescript(node_modules, sdk, folder, programs):
 
 
 def check_go(go, sdk, folder, programs):
-    toolchains.write_go_module(folder, "program", {GO_SDK_MODULE: sdk})
+    module = re.search(r"^module (.+)$", (sdk / "go.mod").read_text(), re.MULTILINE)[1]
+    toolchains.write_go_module(folder, "program", {module: sdk})
     for program in programs:
         shutil.copy(program, folder)
-    packages = [f"{GO_SDK_MODULE}/...", *(["."] if programs else [])]
+    packages = [f"{module}/...", *(["."] if programs else [])]
     run(go, "vet", *packages, cwd=folder, timeout=7200)
 
 

@@ -18,7 +18,10 @@ def test_hostile_names_and_a_program_that_uses_them(language, zoo_sdk, toolchain
 def check_selection(language, selection, binaries, toolchain, folder):
     sdk, work = folder / "sdk", folder / "work"
     work.mkdir()
-    binaries.aznative("sdk", language, *selection, "--out", sdk)
+    # Under the default path a second package imports each service, so `go vet` would also have to
+    # turn the service into machine code, which takes it several times as long.
+    flags = ["--go-module", "example.com/azure"] if language == "go" else []
+    binaries.aznative("sdk", language, *selection, *flags, "--out", sdk)
     compilers.check(language, toolchain, sdk, work)
 
 

@@ -50,6 +50,10 @@ impl Folder {
         format!("{}{}", if is_explicit { "" } else { "./" }, self.root.display())
     }
 
+    pub fn is_inside_working_directory(&self) -> bool {
+        matches!((self.root.canonicalize(), fs::canonicalize(".")), (Ok(root), Ok(here)) if root.starts_with(&here))
+    }
+
     pub fn write(&self, relative: &str, contents: &str) -> Result<(), Error> {
         let path = self.root.join(relative);
         let mut progress = self.progress.lock().unwrap_or_else(PoisonError::into_inner);

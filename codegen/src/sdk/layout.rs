@@ -6,9 +6,11 @@ use aznative_schema::{
     EnumSpec, FunctionSpec, ObjectSpec, Package, Properties, PropertySpec, ResourceSpec, TypeDefinition, TypeSpec,
 };
 use rayon::prelude::*;
+use serde_json::{Value, json};
 use smol_str::SmolStr;
 
 use super::names::Scope;
+use super::text::quoted;
 use super::{Error, aliases};
 
 pub struct Layout<'a> {
@@ -181,6 +183,17 @@ impl<'a> Layout<'a> {
         paths
     }
 
+    /// Every service's alias families, each with a name for a constant that holds it.
+    pub fn named_alias_families(&self) -> Vec<Value> {
+        let named = |module: &Module| {
+            let families = module.alias_families.iter().enumerate();
+            families
+                .map(|(place, family)| json!({"name": module.alias_constant(place), "value": quoted(family)}))
+                .collect::<Vec<_>>()
+        };
+        self.modules.iter().flat_map(named).collect()
+    }
+
     fn share_alias_families(&mut self) {
         let family = |resource: &Resource| aliases::family(resource.token, &resource.spec.aliases);
         let families: Vec<Vec<String>> =
@@ -203,6 +216,15 @@ impl<'a> Module<'a> {
     /// `app` for the service, `v20240301` for one of its versions.
     pub fn name(&self) -> &'a str {
         self.key.rsplit('/').next().unwrap_or(self.key)
+    }
+
+    /// The names of its children, given the result of `Layout::paths`.
+    pub fn child_names<'p>(&self, paths: &'p [Vec<String>]) -> Vec<&'p str> {
+        self.children.iter().filter_map(|&child| Some(paths[child].last()?.as_str())).collect()
+    }
+
+    pub fn alias_constant(&self, family: usize) -> String {
+        format!("Family{}_{family}", self.service)
     }
 
     /// Finds out how each object type is used, drops the unused ones, and checks every reference on the way.

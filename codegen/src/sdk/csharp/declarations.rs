@@ -82,7 +82,7 @@ impl Writer<'_> {
             "token": quoted(resource.token),
             "base": if resource.is_provider { "ProviderResource" } else { "CustomResource" },
             "parameter": if has_required { format!("{name}Args args") } else { format!("{name}Args? args = null") },
-            "aliases": super::alias_constant(self.module.service, resource.alias_family),
+            "aliases": self.module.alias_constant( resource.alias_family),
             "secrets": secrets,
             "readers": Vec::from_iter((!resource.is_provider).then_some("Get")),
             "outputs": outputs.iter().zip(member_names(name, RESOURCE_MEMBERS, &outputs)).map(output).collect::<Vec<_>>(),

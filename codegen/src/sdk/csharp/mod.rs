@@ -27,12 +27,7 @@ pub fn write(sdk: &Sdk) -> Result<String, Error> {
     (0..paths.len()).into_par_iter().try_for_each(|index| write_namespace(sdk, &paths, index))?;
     write_config(sdk)?;
 
-    let modules = sdk.layout.modules.iter().enumerate();
-    let families = modules.flat_map(|(service, module)| {
-        let families = module.alias_families.iter().enumerate();
-        families.map(move |(place, family)| json!({"name": alias_constant(service, place), "value": quoted(family)}))
-    });
-    sdk.write("AliasFamilies.cs", "alias_families.cs", json!({"families": families.collect::<Vec<_>>()}))?;
+    sdk.write("AliasFamilies.cs", "alias_families.cs", json!({"families": sdk.layout.named_alias_families()}))?;
     let plugin = json!({"name": quoted(&sdk.package.name), "version": quoted(&sdk.package.version)});
     sdk.write("Utilities.cs", "utilities.cs", plugin)?;
     sdk.write("Transforms.cs", "transforms.cs", Value::Null)?;
@@ -45,14 +40,10 @@ pub fn write(sdk: &Sdk) -> Result<String, Error> {
     ))
 }
 
-fn alias_constant(service: usize, family: usize) -> String {
-    format!("Family{service}_{family}")
-}
-
 fn write_namespace(sdk: &Sdk, paths: &[Vec<String>], index: usize) -> Result<(), Error> {
     let module = &sdk.layout.modules[index];
     let namespace = paths[index].iter().fold(ROOT_NAMESPACE.to_owned(), |outer, name| format!("{outer}.{name}"));
-    let children: Vec<&str> = module.children.iter().filter_map(|&child| Some(paths[child].last()?.as_str())).collect();
+    let children = module.child_names(paths);
     let names = Names::new(module, namespace, &children);
     let writer = Writer { templates: sdk.templates, module, names: &names };
     let data = json!({

@@ -70,7 +70,7 @@ impl Writer<'_> {
             "doc": line_comment("//", &resource.spec.outputs.description),
             "state": if resource.is_provider { "ProviderResourceState" } else { "CustomResourceState" },
             "token": token,
-            "aliases": super::alias_constant(self.module.service, resource.alias_family),
+            "aliases": self.module.alias_constant( resource.alias_family),
             "fields": self.fields(name, &outputs, Form::Output),
             "plainFields": self.fields(name, &inputs, Form::Plain),
         });

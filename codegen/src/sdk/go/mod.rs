@@ -74,13 +74,8 @@ pub fn write(sdk: &Sdk, module_path: &str) -> Result<String, Error> {
     paths.par_iter().enumerate().try_for_each(|(index, path)| write_package(sdk, module_path, index, path))?;
     write_config(sdk, module_path)?;
 
-    let modules = sdk.layout.modules.iter().enumerate();
-    let families = modules.flat_map(|(service, module)| {
-        let families = module.alias_families.iter().enumerate();
-        families.map(move |(place, family)| json!({"name": alias_constant(service, place), "value": quoted(family)}))
-    });
     let (name, version) = (quoted(&sdk.package.name), quoted(&sdk.package.version));
-    let plugin = json!({"name": name, "version": version, "families": families.collect::<Vec<_>>()});
+    let plugin = json!({"name": name, "version": version, "families": sdk.layout.named_alias_families()});
     sdk.write("internal/plugin.go", "plugin.go", plugin)?;
     for file in ["constants.go", "outputs.go", "requests.go"] {
         sdk.write(&format!("internal/{file}"), &format!("internal_{file}"), Value::Null)?;
@@ -93,10 +88,6 @@ pub fn write(sdk: &Sdk, module_path: &str) -> Result<String, Error> {
     let major = module_path.rsplit_once("/v").and_then(|(_, digits)| digits.parse::<u32>().ok()).unwrap_or(0);
     let replacement = shell_word(&format!("-replace={module_path}={}", sdk.folder.local_path()));
     Ok(format!("go mod edit -require={module_path}@v{major}.0.0 {replacement} && go mod tidy"))
-}
-
-fn alias_constant(service: usize, family: usize) -> String {
-    format!("Aliases{service}_{family}")
 }
 
 fn write_package(sdk: &Sdk, module_path: &str, index: usize, path: &[String]) -> Result<(), Error> {

@@ -10,7 +10,7 @@ use super::names::{Names, attributes, enum_members, parameters, resource_attribu
 use crate::sdk::layout::{Field, Module, fields, references};
 use crate::sdk::text::quoted;
 
-pub const CONSTRUCTOR_PARAMETERS: &[&str] = &["resource_name", "opts", "args"];
+pub const CONSTRUCTOR_PARAMETERS: &[&str] = &["resource_name", "opts"];
 pub const FUNCTION_PARAMETERS: &[&str] = &["opts"];
 
 /// The runtime's `_Field`: attribute, wire name, type hint, flags and constant.

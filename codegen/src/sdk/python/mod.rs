@@ -53,8 +53,7 @@ fn write_module(sdk: &Sdk, paths: &[Vec<String>], index: usize) -> Result<(), Er
     let (module, path): (&Module, _) = (&sdk.layout.modules[index], &paths[index]);
     let folder = path.iter().fold(PACKAGE.to_owned(), |folder, name| format!("{folder}/{name}"));
     let root = ".".repeat(path.len() + 1);
-    let mut submodules: Vec<&str> =
-        module.children.iter().filter_map(|&child| Some(paths[child].last()?.as_str())).collect();
+    let mut submodules = module.child_names(paths);
     let mut helpers = Vec::new();
     if path.is_empty() {
         submodules.push("config");

@@ -13,7 +13,8 @@ const KEYWORDS: &[&str] = &[
     "exec", "finally", "for", "from", "global", "if", "import", "in", "is", "lambda", "nonlocal", "not", "or", "pass",
     "print", "raise", "return", "try", "while", "with", "yield",
 ];
-const CONSTANTS: &[&str] = &["False", "None", "True"];
+/// Python's constants, and the built-in types that the runtime's type hints name.
+const BUILT_INS: &[&str] = &["False", "None", "True", "bool", "dict", "float", "int", "list", "str"];
 
 /// Pulumi's word breaks: `publicIPAddress` is `public_ip_address`, `iPAddress` is `i_p_address`, `podCIDRs` is
 /// `pod_cidrs`, and `sha256Hash` is `sha256_hash`.
@@ -96,7 +97,7 @@ pub struct FunctionNames {
 
 impl<'a> Names<'a> {
     pub fn new(module: &Module<'a>, submodules: &[&str]) -> Self {
-        let mut scope = Scope::reserving(&[CONSTANTS, submodules, &["outputs", "NULL"]].concat());
+        let mut scope = Scope::reserving(&[BUILT_INS, submodules, &["outputs", "NULL"]].concat());
         let class_name = |token: &str| pascal_case(type_name(token));
         let with_dict = |name: &str| with_endings(name, &["", "Dict"]);
         let objects = || module.objects.iter();
@@ -127,7 +128,7 @@ impl<'a> Names<'a> {
             .filter(|(_, object)| object.is_plain_input)
             .map(|(token, _)| (*token, scope.claim_family(&class_name(token), "Type", with_dict)))
             .collect();
-        let mut scope = Scope::reserving(CONSTANTS);
+        let mut scope = Scope::reserving(BUILT_INS);
         let outputs = objects()
             .filter(|(_, object)| object.is_output)
             .map(|(token, _)| (*token, scope.claim(&class_name(token), "Type")))

@@ -13,6 +13,7 @@ use serde_json::{Value, json};
 
 use self::declarations::{Declaration, declare, doc_comment};
 use self::names::{Names, binding, enum_members};
+use super::folder::Folder;
 use super::layout::{Field, Module, fields, fields_of};
 use super::names::Scope;
 use super::text::{quoted, shell_word};
@@ -46,7 +47,18 @@ pub fn write(sdk: &Sdk) -> Result<String, Error> {
     sdk.write("types/index.d.ts", "types.d.ts", Value::Null)?;
     write_forwarder(sdk, "types/input", "../definitions")?;
     write_forwarder(sdk, "types/output", "../definitions")?;
-    Ok(format!("npm install --install-links {}", shell_word(&sdk.folder.local_path())))
+    Ok(install_line(sdk.folder))
+}
+
+/// npm links to a folder, which stays current but finds `@pulumi/pulumi` only from inside the project. From elsewhere
+/// it takes a copy, which npm never refreshes while the version is the same.
+fn install_line(folder: &Folder) -> String {
+    let path = shell_word(&folder.local_path());
+    if folder.is_inside_working_directory() {
+        format!("npm install {path}")
+    } else {
+        format!("npm uninstall @pulumi/azure-native && npm install --install-links {path}")
+    }
 }
 
 struct Part<'a> {
@@ -79,8 +91,7 @@ fn write_service(sdk: &Sdk, paths: &[Vec<String>], service: usize) -> Result<(),
     let versions = modules[service].children.iter().copied().filter(|_| service != 0);
     let part = |index: usize| {
         let module = &modules[index];
-        let submodules: Vec<&str> =
-            module.children.iter().filter_map(|&child| Some(paths[child].last()?.as_str())).collect();
+        let submodules = module.child_names(paths);
         let names = Names::new(module, &submodules);
         Part { module, path: &paths[index], submodules, declarations: declare(module, &names), names }
     };
