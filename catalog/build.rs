@@ -15,7 +15,8 @@ fn main() -> Result<(), Box<dyn Error>> {
     }
     files.retain(|file| data.join(file).is_file());
     files.sort();
-    let rows: Vec<String> = files.iter().map(|file| format!("({file:?}, include_bytes!({:?}))", data.join(file))).collect();
+    let rows: Vec<String> =
+        files.iter().map(|file| format!("({file:?}, include_bytes!({:?}))", data.join(file))).collect();
     fs::write(PathBuf::from(env::var("OUT_DIR")?).join("built_in.rs"), format!("&[{}]", rows.join(",\n")))?;
     Ok(())
 }

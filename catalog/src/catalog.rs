@@ -123,7 +123,8 @@ impl Catalog {
 
     /// The services with resources or functions under an ARM namespace such as `Microsoft.Network`.
     pub fn services_in(&'static self, arm_namespace: &str) -> Result<Vec<&'static Service>, Error> {
-        let holds = |summary: &&ServiceSummary| summary.arm_namespaces.iter().any(|n| n.eq_ignore_ascii_case(arm_namespace));
+        let holds =
+            |summary: &&ServiceSummary| summary.arm_namespaces.iter().any(|n| n.eq_ignore_ascii_case(arm_namespace));
         self.summaries().filter(holds).map(|summary| self.service(&summary.name)).collect()
     }
 
@@ -178,7 +179,8 @@ impl Catalog {
                 let members = members(version);
                 names.extend(members.iter().map(|(_, name, _)| name.as_str()));
                 let current = members.iter().find(|(_, name, _)| is_own && name.eq_ignore_ascii_case(token.name));
-                let was_called = |legacy: &LegacyName| legacy.module == token.module && legacy.name.eq_ignore_ascii_case(token.name);
+                let was_called =
+                    |legacy: &LegacyName| legacy.module == token.module && legacy.name.eq_ignore_ascii_case(token.name);
                 let former = || members.iter().find(|(.., legacy)| legacy.as_ref().is_some_and(was_called));
                 if let Some(&(found, name, _)) = current.or_else(former) {
                     return Ok(default(service, name).filter(|_| token.namespace.is_none()).unwrap_or(found));
@@ -186,11 +188,15 @@ impl Catalog {
             }
         }
         Err(match token.namespace {
-            _ if namespaces.is_empty() => Error::unknown("service", token.module, self.shelves.keys().map(Name::as_str)),
+            _ if namespaces.is_empty() => {
+                Error::unknown("service", token.module, self.shelves.keys().map(Name::as_str))
+            }
             Some(namespace) if !namespaces.contains(&namespace) => {
                 Error::unknown(format!("version of {} called", token.module), namespace, namespaces)
             }
-            Some(namespace) => Error::unknown(format!("{what} in {}/{namespace} called", token.module), token.name, names),
+            Some(namespace) => {
+                Error::unknown(format!("{what} in {}/{namespace} called", token.module), token.name, names)
+            }
             None => Error::unknown(format!("{what} in {} called", token.module), token.name, names),
         })
     }

@@ -47,6 +47,8 @@ pub enum Format {
     Duration,
     Uuid,
     ArmId,
+    /// One of some words that the spec lists without naming an enum.
+    Keyword,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -37,7 +37,9 @@ pub fn arm_type(path: &str) -> String {
         None => {
             let last = segments.iter().step_by(2).next_back().filter(|segment| !segment.starts_with('{'));
             match last {
-                Some(last) if last.eq_ignore_ascii_case("resourcegroups") => "Microsoft.Resources/resourceGroups".into(),
+                Some(last) if last.eq_ignore_ascii_case("resourcegroups") => {
+                    "Microsoft.Resources/resourceGroups".into()
+                }
                 Some(last) if !last.eq_ignore_ascii_case("providers") => format!("Microsoft.Resources/{last}"),
                 _ => "Microsoft.Resources/resources".into(),
             }
@@ -74,7 +76,9 @@ fn capture_from<'t>(
     let mark = found.len();
     let whole = segment.strip_prefix('{').and_then(|rest| rest.strip_suffix('}')).filter(|name| !name.contains('{'));
     if let Some(name) = whole.filter(|name| spans(name)) {
-        return (0..=id.len()).rev().any(|taken| {
+        // Of two in a row, as in `{parentPath}/{type}`, only the first may be empty.
+        let least = usize::from(found.last().is_some_and(|(previous, _)| spans(previous)));
+        return (least..=id.len()).rev().any(|taken| {
             found.truncate(mark);
             found.push((name, id[..taken].join("/")));
             capture_from(template, &id[taken..], spans, found)
@@ -110,7 +114,10 @@ mod tests {
     #[test]
     fn types_come_from_the_last_namespace() {
         assert_eq!(arm_type(SUBNET), "Microsoft.Network/virtualNetworks/subnets");
-        assert_eq!(arm_type(&format!("{SUBNET}/providers/Microsoft.Authorization/locks/l")), "Microsoft.Authorization/locks");
+        assert_eq!(
+            arm_type(&format!("{SUBNET}/providers/Microsoft.Authorization/locks/l")),
+            "Microsoft.Authorization/locks"
+        );
         assert_eq!(arm_type("/subscriptions/{s}/resourcegroups/{g}"), "Microsoft.Resources/resourceGroups");
     }
 

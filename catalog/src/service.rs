@@ -190,9 +190,10 @@ impl Version {
         self.resource(&other.def.name).filter(same_path).or_else(|| {
             // Subtypes share a path, and one is not another.
             let tag = other.subtype();
-            let mut candidates = self.resources().filter(same_path).filter(|resource| {
-                tag.is_none() || resource.subtype().is_none() || resource.subtype() == tag
-            });
+            let mut candidates = self
+                .resources()
+                .filter(same_path)
+                .filter(|resource| tag.is_none() || resource.subtype().is_none() || resource.subtype() == tag);
             let only = candidates.next().filter(|_| candidates.next().is_none())?;
             other.version.resource(&only.def.name).filter(same_path).is_none().then_some(only)
         })

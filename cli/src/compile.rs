@@ -88,7 +88,10 @@ fn check(arguments: &Arguments, compiled: &Compiled, lock: &Lock) -> Result<()> 
     stale.extend(compiled.lock.differences(lock).filter(|_| arguments.lock.is_some()).map(ToString::to_string));
     if !stale.is_empty() {
         let names: Vec<String> = stale.into_iter().collect();
-        bail!("the catalog or the lock is not what the specs and overrides give, for: {}. Run `make generate`", names.join(", "));
+        bail!(
+            "the catalog or the lock is not what the specs and overrides give, for: {}. Run `make generate`",
+            names.join(", ")
+        );
     }
     eprintln!("The catalog and the lock are up to date.");
     Ok(())

@@ -28,7 +28,10 @@ struct Row {
 fn fits(pattern: &str, text: &str) -> bool {
     let fold = |text: &str| text.to_lowercase().replace([':', '/'], ".");
     let text = fold(text);
-    fold(pattern).split('*').try_fold(text.as_str(), |rest, part| Some(&rest[rest.find(part)? + part.len()..])).is_some()
+    fold(pattern)
+        .split('*')
+        .try_fold(text.as_str(), |rest, part| Some(&rest[rest.find(part)? + part.len()..]))
+        .is_some()
 }
 
 pub fn run(catalog: &'static Catalog, arguments: &Arguments, out: &mut impl Write) -> Result<()> {
@@ -46,8 +49,7 @@ pub fn run(catalog: &'static Catalog, arguments: &Arguments, out: &mut impl Writ
         }
     }
     if arguments.json {
-        serde_json::to_writer(&mut *out, &rows)?;
-        return Ok(writeln!(out)?);
+        return crate::print_json(&rows, out);
     }
     if rows.is_empty() {
         let names = catalog.services()?.into_iter().flat_map(|service| service.defaults().resources.keys());

@@ -1,1 +1,186 @@
-fn main(){}
+//! The `aznative` command.
+
+mod compile;
+mod install;
+mod list;
+mod versions;
+
+use std::io::{self, BufWriter, Write};
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use anyhow::{Result, bail};
+use aznative_catalog::Catalog;
+use aznative_codegen::{changes, sdk};
+use aznative_emulator::Emulator;
+use aznative_schema::{Docs, Package, Selection};
+use clap::{CommandFactory, Parser};
+
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+const EXAMPLES: &str = "\
+Examples:
+  aznative install
+  aznative sdk python resources@default app --out sdk
+  aznative versions app.ManagedEnvironment --property workloadProfiles.name
+  aznative diff app.ContainerApp 2022-10-01 2023-05-01
+  aznative emulator --port 8080
+
+Set AZNATIVE_CATALOG to a folder made by `aznative catalog` to add its services to the built-in ones.";
+
+/// An independent Pulumi provider for Azure, with every API version
+#[derive(Parser)]
+#[command(name = "aznative", version, after_help = EXAMPLES)]
+enum Command {
+    /// Put the provider in Pulumi's plugin folder
+    #[command(after_help = "Examples:\n  aznative install\n  aznative install --for-peer 3.28.0")]
+    Install(install::Arguments),
+    /// Generate an SDK for the services that you use
+    #[command(after_help = "Examples:\n  aznative sdk typescript resources@default app --out sdk\n  \
+                            aznative sdk go app@default,2024-03-01 --out sdk --go-module example.com/azure")]
+    Sdk {
+        language: Language,
+        #[command(flatten)]
+        selection: SelectionArguments,
+        /// A new folder, or one that this command wrote before
+        #[arg(long, value_name = "DIR")]
+        out: PathBuf,
+        /// The module path of a Go SDK
+        #[arg(long, value_name = "PATH")]
+        go_module: Option<String>,
+    },
+    /// List resources
+    #[command(
+        after_help = "Examples:\n  aznative list app:Managed\n  aznative list Microsoft.Network/virtualNetworks --json"
+    )]
+    List(list::Arguments),
+    /// Show a resource's API versions, and which have a property
+    #[command(after_help = "Example:\n  aznative versions app.ManagedEnvironment --property workloadProfiles.name")]
+    Versions(versions::VersionsArguments),
+    /// Show what changed between two versions of a resource, breaking changes first
+    #[command(after_help = "Example:\n  aznative diff app.ContainerApp 2022-10-01 2023-05-01")]
+    Diff(versions::DiffArguments),
+    /// Print a Pulumi package schema
+    #[command(after_help = "Example:\n  aznative schema app@default --no-docs > schema.json")]
+    Schema(SelectionArguments),
+    /// Run a local Azure Resource Manager on loopback, and print its address
+    #[command(after_help = "Example:\n  aznative emulator --port 8080 --state .emulator")]
+    Emulator(aznative_emulator::Options),
+    /// Compile OpenAPI specs into a catalog
+    #[command(after_help = "Example:\n  aznative catalog --specs my-specs --out my-catalog")]
+    Catalog(compile::Arguments),
+    /// Report in Markdown what differs between two catalogs, and fail if that could break a program
+    #[command(after_help = "Example:\n  aznative changes catalog/data my-catalog")]
+    Changes {
+        old: PathBuf,
+        new: PathBuf,
+        /// Succeed in spite of breaking changes and moved defaults
+        #[arg(long)]
+        accept_breaking: bool,
+    },
+    /// Print a shell's completion script
+    #[command(after_help = "Example:\n  source <(aznative completions bash)")]
+    Completions { shell: clap_complete::Shell },
+}
+
+#[derive(clap::Args)]
+struct SelectionArguments {
+    /// `app` (the default namespace and every version), `app@default`, or `app@default,2024-03-01`. `*@default` is
+    /// every service at its defaults
+    #[arg(required_unless_present = "all")]
+    selection: Vec<String>,
+    /// Every version of every service
+    #[arg(long)]
+    all: bool,
+    /// Leave out descriptions
+    #[arg(long)]
+    no_docs: bool,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+#[value(rename_all = "lower")]
+enum Language {
+    #[value(alias = "nodejs")]
+    TypeScript,
+    Python,
+    Go,
+    #[value(alias = "dotnet")]
+    CSharp,
+}
+
+impl SelectionArguments {
+    fn package(&self) -> Result<Package> {
+        let words: Vec<&str> = self.selection.iter().map(String::as_str).chain(self.all.then_some("--all")).collect();
+        let docs = if self.no_docs { Docs::Without } else { Docs::With };
+        Ok(aznative_schema::package(Catalog::from_env()?, &Selection::parse(&words), docs)?)
+    }
+}
+
+fn print_json(value: &impl serde::Serialize, out: &mut impl Write) -> Result<()> {
+    serde_json::to_writer(&mut *out, value).map_err(io::Error::from)?;
+    Ok(writeln!(out)?)
+}
+
+fn run(command: Command, out: &mut impl Write) -> Result<()> {
+    match command {
+        Command::Install(arguments) => install::run(&arguments, out),
+        Command::List(arguments) => list::run(Catalog::from_env()?, &arguments, out),
+        Command::Versions(arguments) => versions::versions(Catalog::from_env()?, &arguments, out),
+        Command::Diff(arguments) => versions::diff(Catalog::from_env()?, &arguments, out),
+        Command::Schema(selection) => print_json(&selection.package()?, out),
+        Command::Catalog(arguments) => compile::run(&arguments),
+        Command::Sdk { language, selection, out: folder, go_module } => {
+            let language = match language {
+                Language::TypeScript => sdk::Language::TypeScript,
+                Language::Python => sdk::Language::Python,
+                Language::Go => sdk::Language::Go,
+                Language::CSharp => sdk::Language::CSharp,
+            };
+            let generated = sdk::generate(&selection.package()?, language, &sdk::Options { go_module }, &folder)?;
+            Ok(writeln!(
+                out,
+                "Wrote {} files to {}. Install them with:\n  {}",
+                generated.files,
+                folder.display(),
+                generated.install
+            )?)
+        }
+        Command::Emulator(options) => tokio::runtime::Runtime::new()?.block_on(async {
+            let emulator = Emulator::start(Catalog::from_env()?, options).await?;
+            writeln!(out, "{}", emulator.url())?;
+            out.flush()?;
+            emulator.wait().await;
+            Ok(())
+        }),
+        Command::Changes { old, new, accept_breaking } => {
+            let report = changes::compare_catalogs(Catalog::open(&old)?, Catalog::open(&new)?)?;
+            write!(out, "{report}")?;
+            if report.needs_consent() && !accept_breaking {
+                bail!("these changes could break a program or move a default. To accept them, add --accept-breaking");
+            }
+            Ok(())
+        }
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Command::command(), "aznative", &mut script);
+            Ok(out.write_all(&script)?)
+        }
+    }
+}
+
+fn main() -> ExitCode {
+    let mut out = BufWriter::with_capacity(1 << 16, io::stdout().lock());
+    let outcome = run(Command::parse(), &mut out);
+    let flushed = out.flush();
+    match outcome.and(flushed.map_err(Into::into)) {
+        // The reader, such as `head`, has had enough.
+        Err(error)
+            if error.downcast_ref::<io::Error>().is_none_or(|cause| cause.kind() != io::ErrorKind::BrokenPipe) =>
+        {
+            eprintln!("error: {error:#}");
+            ExitCode::FAILURE
+        }
+        _ => ExitCode::SUCCESS,
+    }
+}

@@ -1,4 +1,5 @@
 //! Azure's specs to the catalog, and the catalog to SDKs.
 
+pub mod changes;
 pub mod compile;
 pub mod sdk;

@@ -23,13 +23,21 @@ impl Engine {
     }
 
     pub async fn warn(&self, urn: &Urn, message: String) {
-        let request = LogRequest { severity: LogSeverity::Warning.into(), message, urn: urn.0.clone(), ephemeral: false };
+        self.log(LogSeverity::Warning, urn, message).await;
+    }
+
+    pub async fn info(&self, urn: &Urn, message: String) {
+        self.log(LogSeverity::Info, urn, message).await;
+    }
+
+    async fn log(&self, severity: LogSeverity, urn: &Urn, message: String) {
+        let request = LogRequest { severity: severity.into(), message, urn: urn.0.clone(), ephemeral: false };
         let delivered = match self.client.clone() {
             Some(mut client) => client.log(request.clone()).await.is_ok(),
             None => false,
         };
         if !delivered {
-            eprintln!("warning: {}", request.message);
+            eprintln!("{}", request.message);
         }
     }
 

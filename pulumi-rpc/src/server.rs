@@ -72,7 +72,10 @@ fn paths(texts: &[String]) -> Result<Vec<Path>, Status> {
 }
 
 fn failures(faults: Vec<Fault>) -> Vec<proto::CheckFailure> {
-    faults.into_iter().map(|fault| proto::CheckFailure { property: fault.path.to_string(), reason: fault.reason }).collect()
+    faults
+        .into_iter()
+        .map(|fault| proto::CheckFailure { property: fault.path.to_string(), reason: fault.reason })
+        .collect()
 }
 
 fn check_response(Checked { values, faults }: Checked) -> Response<proto::CheckResponse> {
@@ -115,7 +118,11 @@ fn diff_response(diff: Diff) -> Response<proto::DiffResponse> {
 impl<P: Provider> ResourceProvider for Edge<P> {
     async fn handshake(&self, _: Request<proto::ProviderHandshakeRequest>) -> Reply<proto::ProviderHandshakeResponse> {
         let (accept_secrets, accept_resources, supports_autonaming_configuration) = (true, true, true);
-        Ok(Response::new(proto::ProviderHandshakeResponse { accept_secrets, accept_resources, supports_autonaming_configuration }))
+        Ok(Response::new(proto::ProviderHandshakeResponse {
+            accept_secrets,
+            accept_resources,
+            supports_autonaming_configuration,
+        }))
     }
 
     async fn parameterize(&self, request: Request<proto::ParameterizeRequest>) -> Reply<proto::ParameterizeResponse> {
@@ -164,7 +171,8 @@ impl<P: Provider> ResourceProvider for Edge<P> {
             Mode::Enforce => Autonaming::Enforce(options.proposed_name),
             Mode::Disable => Autonaming::Disable,
         });
-        let request = CheckRequest { urn: Urn(urn), olds: decode(olds), news: decode(news), seed: random_seed, autonaming };
+        let request =
+            CheckRequest { urn: Urn(urn), olds: decode(olds), news: decode(news), seed: random_seed, autonaming };
         Ok(check_response(self.0.check(request).await?))
     }
 
@@ -183,15 +191,22 @@ impl<P: Provider> ResourceProvider for Edge<P> {
     async fn read(&self, request: Request<proto::ReadRequest>) -> Reply<proto::ReadResponse> {
         let proto::ReadRequest { id, urn, properties, inputs, timeout } = request.into_inner();
         let found = self.0.read(Urn(urn), state(id, inputs, properties), run(false, timeout)).await?;
-        let response = found.map(|State { id, inputs, outputs }| proto::ReadResponse { id, properties: encode(outputs), inputs: encode(inputs) });
+        let response = found.map(|State { id, inputs, outputs }| proto::ReadResponse {
+            id,
+            properties: encode(outputs),
+            inputs: encode(inputs),
+        });
         Ok(Response::new(response.unwrap_or_default()))
     }
 
     async fn update(&self, request: Request<proto::UpdateRequest>) -> Reply<proto::UpdateResponse> {
-        let proto::UpdateRequest { id, urn, olds, news, timeout, ignore_changes, preview, old_inputs } = request.into_inner();
+        let proto::UpdateRequest { id, urn, olds, news, timeout, ignore_changes, preview, old_inputs } =
+            request.into_inner();
         let (old, ignored) = (state(id, old_inputs, olds), paths(&ignore_changes)?);
         let request = ChangeRequest { urn: Urn(urn), old, news: decode(news), ignored };
-        Ok(Response::new(proto::UpdateResponse { properties: encode(self.0.update(request, run(preview, timeout)).await?) }))
+        Ok(Response::new(proto::UpdateResponse {
+            properties: encode(self.0.update(request, run(preview, timeout)).await?),
+        }))
     }
 
     async fn delete(&self, request: Request<proto::DeleteRequest>) -> Reply<()> {

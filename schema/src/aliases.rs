@@ -32,8 +32,10 @@ impl Lineages {
             for version in &versions {
                 tokens.insert(Alias { token: version.token().to_string().into() });
                 let legacy = version.def.legacy.as_ref();
-                let legacy = legacy.map(|former| Token { module: &former.module, name: &former.name, ..version.token() });
-                let defaults = legacy.into_iter().chain([version.token()]).map(|token| Token { namespace: None, ..token });
+                let legacy =
+                    legacy.map(|former| Token { module: &former.module, name: &former.name, ..version.token() });
+                let defaults =
+                    legacy.into_iter().chain([version.token()]).map(|token| Token { namespace: None, ..token });
                 for token in defaults.chain(legacy) {
                     let alias = Alias { token: token.to_string().into() };
                     // A token that now belongs to another resource would make the engine confuse the two.

@@ -131,7 +131,10 @@ pub enum TypeSpec {
     /// The enum, or any other string.
     OpenEnum(Token),
     /// Two or more object types, by the value of their discriminator property.
-    Union { discriminator: Name, variants: Vec<(Name, Token)> },
+    Union {
+        discriminator: Name,
+        variants: Vec<(Name, Token)>,
+    },
 }
 
 impl PropertySpec {
@@ -164,10 +167,15 @@ impl Serialize for TypeSpec {
                 map.serialize_entry("oneOf", &[TypeSpec::String, TypeSpec::Enum(token.clone())])?;
             }
             TypeSpec::Union { discriminator, variants } => {
-                let members: Vec<TypeSpec> = variants.iter().map(|(_, token)| TypeSpec::Object(token.clone())).collect();
-                let mapping: BTreeMap<&Name, String> = variants.iter().map(|(tag, token)| (tag, reference(token))).collect();
+                let members: Vec<TypeSpec> =
+                    variants.iter().map(|(_, token)| TypeSpec::Object(token.clone())).collect();
+                let mapping: BTreeMap<&Name, String> =
+                    variants.iter().map(|(tag, token)| (tag, reference(token))).collect();
                 map.serialize_entry("oneOf", &members)?;
-                map.serialize_entry("discriminator", &serde_json::json!({"propertyName": discriminator, "mapping": mapping}))?;
+                map.serialize_entry(
+                    "discriminator",
+                    &serde_json::json!({"propertyName": discriminator, "mapping": mapping}),
+                )?;
             }
         }
         map.end()

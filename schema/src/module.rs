@@ -40,6 +40,27 @@ fn join(paragraphs: &[&str], separator: &str) -> Name {
     paragraphs.iter().filter(|text| !text.is_empty()).copied().collect::<Vec<_>>().join(separator).into()
 }
 
+/// Whether following required properties from a field leads back to it. Pulumi refuses a type that no value fits.
+fn requires_itself(version: &'static Version, field: &Field, direction: Direction) -> bool {
+    let (mut pending, mut seen) = (vec![&field.property.ty], Vec::new());
+    while let Some(ty) = pending.pop() {
+        let Type::Object(name) = ty else { continue };
+        let variants =
+            version.object(name).into_iter().flat_map(|object| &object.variants).map(|variant| &variant.object);
+        for object in variants.chain([name]) {
+            if !seen.contains(&object) {
+                seen.push(object);
+                let required = version.fields(object, direction).iter().filter(|inner| inner.required);
+                if required.clone().any(|inner| std::ptr::eq(inner.property, field.property)) {
+                    return true;
+                }
+                pending.extend(required.map(|inner| &inner.property.ty));
+            }
+        }
+    }
+    false
+}
+
 impl<'p> Module<'p> {
     pub fn new(package: &'p mut Package, module: &str, descriptions: Option<&'static Descriptions>) -> Self {
         let prefix = format!("{}:{module}:", package.name);
@@ -66,12 +87,15 @@ impl<'p> Module<'p> {
             let of_type = def.response.as_ref().and_then(|name| self.described(version, Subject::Type, name));
             let text = of_type.filter(|found| !found.text.is_empty()).or(described).map_or("", |found| &found.text);
             let facts = format!("`{}` at API version {}.", def.arm_type, version.api_version);
-            let others: Vec<&str> = lineage.api_versions.iter().copied().filter(|v| *v != version.api_version).collect();
-            let others = if others.is_empty() { String::new() } else { format!("Other versions: {}.", others.join(", ")) };
+            let others: Vec<&str> =
+                lineage.api_versions.iter().copied().filter(|v| *v != version.api_version).collect();
+            let others =
+                if others.is_empty() { String::new() } else { format!("Other versions: {}.", others.join(", ")) };
             outputs.description = join(&[text, &facts, &others], "\n\n");
         }
         let aliases = lineage.tokens.iter().filter(|alias| alias.token != token).cloned().collect();
-        let spec = ResourceSpec { outputs, input_properties: inputs.properties, required_inputs: inputs.required, aliases };
+        let spec =
+            ResourceSpec { outputs, input_properties: inputs.properties, required_inputs: inputs.required, aliases };
         self.package.resources.insert(token, spec);
     }
 
@@ -100,7 +124,10 @@ impl<'p> Module<'p> {
                     let values = enumeration.values.iter().map(|value| EnumValueSpec {
                         name: value.name.clone(),
                         value: value.value.clone(),
-                        description: described.and_then(|found| found.member(&value.value)).cloned().unwrap_or_default(),
+                        description: described
+                            .and_then(|found| found.member(&value.value))
+                            .cloned()
+                            .unwrap_or_default(),
                     });
                     TypeDefinition::Enum(EnumSpec { description, values: values.collect() })
                 }
@@ -124,12 +151,22 @@ impl<'p> Module<'p> {
         }
     }
 
-    fn add_params(&mut self, inputs: &mut ObjectSpec, version: &'static Version, params: &[Param], described: Option<&Description>) {
+    fn add_params(
+        &mut self,
+        inputs: &mut ObjectSpec,
+        version: &'static Version,
+        params: &[Param],
+        described: Option<&Description>,
+    ) {
         for param in params.iter().filter(|param| !param.hidden) {
             let text = described.and_then(|found| found.member(&param.wire)).map_or("", Name::as_str);
             let description = join(&[text, &self.default_note(&param.default)], " ");
             // The peer's parameters are plain strings, and its programs pass them so.
-            let ty = if let Type::Enum(_) = param.ty { TypeSpec::String } else { self.type_spec(version, &param.ty, Direction::Input) };
+            let ty = if let Type::Enum(_) = param.ty {
+                TypeSpec::String
+            } else {
+                self.type_spec(version, &param.ty, Direction::Input)
+            };
             inputs.properties.insert(param.name.clone(), PropertySpec::new(ty, description));
             inputs.required.extend((param.required && param.default.is_none()).then(|| param.name.clone()));
         }
@@ -151,13 +188,16 @@ impl<'p> Module<'p> {
                 Role::Echo(param) if self.descriptions.is_some() => format!("Defaults to `{param}`."),
                 _ => self.default_note(&property.default),
             };
-            let mut spec = PropertySpec::new(self.type_spec(version, &property.ty, direction), join(&[text, &note], " "));
+            let mut spec =
+                PropertySpec::new(self.type_spec(version, &property.ty, direction), join(&[text, &note], " "));
             spec.secret = property.secret;
             if let Type::Const(tag) = &property.ty {
                 spec.constant = Some(tag.clone());
             }
             object.properties.insert(field.name.clone(), spec);
-            object.required.extend(field.required.then(|| field.name.clone()));
+            object
+                .required
+                .extend((field.required && !requires_itself(version, field, direction)).then(|| field.name.clone()));
         }
         object
     }
@@ -177,7 +217,9 @@ impl<'p> Module<'p> {
             },
             (Type::Array(array), _) => TypeSpec::Array(Box::new(self.type_spec(version, &array.items, direction))),
             (Type::StringSet(_), Direction::Input) => TypeSpec::Array(Box::new(TypeSpec::String)),
-            (Type::Map(values) | Type::StringSet(values), _) => TypeSpec::Map(Box::new(self.type_spec(version, values, direction))),
+            (Type::Map(values) | Type::StringSet(values), _) => {
+                TypeSpec::Map(Box::new(self.type_spec(version, values, direction)))
+            }
             (Type::Object(name), _) => self.object_spec(version, name, direction),
         }
     }
@@ -210,16 +252,21 @@ impl<'p> Module<'p> {
             }
             _ => format!("{name}{suffix}"),
         };
-        let is_same = |other: &&Use| other.direction == direction && same_shape((other.version, &other.name), (version, name), direction);
+        let is_same = |other: &&Use| {
+            other.direction == direction && same_shape((other.version, &other.name), (version, name), direction)
+        };
         let wanted = spell("").to_lowercase();
         let token = match self.uses.get(&wanted).into_iter().flatten().find(is_same) {
             Some(shared) => shared.token.clone(),
             None => {
                 let versioned = upper_first(&version.namespace);
-                let suffixes = [String::new(), versioned.clone()].into_iter().chain((2..).map(|n| format!("{versioned}N{n}")));
-                let free = suffixes.map(|suffix| spell(&suffix)).find(|name| !self.uses.contains_key(&name.to_lowercase()));
+                let suffixes =
+                    [String::new(), versioned.clone()].into_iter().chain((2..).map(|n| format!("{versioned}N{n}")));
+                let free =
+                    suffixes.map(|suffix| spell(&suffix)).find(|name| !self.uses.contains_key(&name.to_lowercase()));
                 let free = free.unwrap_or_default();
-                let found = Use { version, name: name.clone(), direction, token: format!("{}{free}", self.prefix).into() };
+                let found =
+                    Use { version, name: name.clone(), direction, token: format!("{}{free}", self.prefix).into() };
                 self.uses.entry(free.to_lowercase()).or_default();
                 self.uses.entry(wanted).or_default().push(found.clone());
                 self.pending.push_back(found.clone());

@@ -33,14 +33,19 @@ pub fn package(catalog: &'static Catalog, selection: &Selection, docs: Docs) -> 
                     module.add_resource(resource, lineages.of(resource));
                 }
                 module.add_types();
-                service.default_functions().filter(|found| found.version.api_version == *api_version).for_each(|f| module.add_function(f));
+                service
+                    .default_functions()
+                    .filter(|found| found.version.api_version == *api_version)
+                    .for_each(|f| module.add_function(f));
                 module.add_types();
             }
         }
         for version in selected.versions {
             let name = format!("{}/{}", summary.name, version.namespace);
             add_version(&mut package, &name, version, descriptions, &mut lineages);
-            package.modules.insert(name.into(), format!("{}.{}", summary.display_name, dotnet_namespace(&version.namespace)));
+            package
+                .modules
+                .insert(name.into(), format!("{}.{}", summary.display_name, dotnet_namespace(&version.namespace)));
         }
     }
     package.language = language(&package);
@@ -54,7 +59,8 @@ pub fn parameterized(catalog: &'static Catalog, version: &'static Version, param
     let mut lineages = Lineages::new(catalog, catalog.service(&summary.name)?);
     add_version(&mut package, &summary.name, version, Some(catalog.descriptions(&summary.name)?), &mut lineages);
     package.modules.insert(summary.name.clone(), summary.display_name.to_string());
-    package.parameterization = Some(json!({"baseProvider": {"name": PACKAGE, "version": VERSION}, "parameter": parameter}));
+    package.parameterization =
+        Some(json!({"baseProvider": {"name": PACKAGE, "version": VERSION}, "parameter": parameter}));
     package.language = language(&package);
     Ok(package)
 }
@@ -75,7 +81,10 @@ fn add_version(
 
 /// `v20230502preview` gives `V20230502Preview`.
 fn dotnet_namespace(namespace: &str) -> String {
-    upper_first(namespace).replace("privatepreview", "PrivatePreview").replace("preview", "Preview").replace("beta", "Beta")
+    upper_first(namespace)
+        .replace("privatepreview", "PrivatePreview")
+        .replace("preview", "Preview")
+        .replace("beta", "Beta")
 }
 
 fn empty(name: &str) -> Package {
@@ -98,7 +107,8 @@ fn empty(name: &str) -> Package {
 
 /// What Pulumi's own generators need, for `pulumi package add` and `pulumi import`.
 fn language(package: &Package) -> serde_json::Value {
-    let mut namespaces: BTreeMap<&str, &str> = package.modules.iter().map(|(m, spelt)| (m.as_str(), spelt.as_str())).collect();
+    let mut namespaces: BTreeMap<&str, &str> =
+        package.modules.iter().map(|(m, spelt)| (m.as_str(), spelt.as_str())).collect();
     namespaces.insert(PACKAGE, "AzureNative");
     json!({
         "csharp": {"namespaces": namespaces, "respectSchemaVersion": true},

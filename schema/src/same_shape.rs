@@ -16,7 +16,9 @@ pub(crate) fn same_shape(a: (&'static Version, &Name), b: (&'static Version, &Na
             (Some(TypeDef::Enum(left)), Some(TypeDef::Enum(right))) => left.values == right.values,
             (Some(TypeDef::Object(left)), Some(TypeDef::Object(right))) => {
                 let fields = (a.0.fields(&pair.0, direction), b.0.fields(&pair.1, direction));
-                pending.extend(left.variants.iter().zip(&right.variants).map(|(l, r)| (l.object.clone(), r.object.clone())));
+                pending.extend(
+                    left.variants.iter().zip(&right.variants).map(|(l, r)| (l.object.clone(), r.object.clone())),
+                );
                 left.variants.len() == right.variants.len()
                     && fields.0.len() == fields.1.len()
                     && fields.0.iter().zip(fields.1).all(|(l, r)| {

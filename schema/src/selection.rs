@@ -24,7 +24,9 @@ impl Selection {
     pub fn parse(words: &[impl AsRef<str>]) -> Self {
         let part = |word: &str| match word.split_once('@') {
             _ if word == "--all" => (EVERY_SERVICE.to_owned(), None),
-            Some((service, versions)) => (service.to_lowercase(), Some(versions.split(',').map(|v| v.trim().to_owned()).collect())),
+            Some((service, versions)) => {
+                (service.to_lowercase(), Some(versions.split(',').map(|v| v.trim().to_owned()).collect()))
+            }
             None => (word.to_lowercase(), None),
         };
         Selection { parts: words.iter().map(|word| part(word.as_ref())).collect() }
@@ -43,7 +45,8 @@ impl Selection {
                 chosen.extend(known().filter(|_| versions.is_none()));
                 for spelling in versions.iter().flatten() {
                     let found = service.version(spelling).map(|version| version.api_version.as_str());
-                    let unknown = || Error::unknown(format!("version of {} called", service.summary.name), spelling, known());
+                    let unknown =
+                        || Error::unknown(format!("version of {} called", service.summary.name), spelling, known());
                     chosen.insert(found.or((spelling == DEFAULT).then_some(DEFAULT)).ok_or_else(unknown)?);
                 }
             }

@@ -131,6 +131,7 @@ fn declared_version(file: &Path) -> Option<Name> {
         reader.consume(mark.len());
     }
     let mut version = None;
-    let _ = de::Deserializer::deserialize_map(&mut serde_json::Deserializer::from_reader(reader), UpToInfo(&mut version));
+    let _ =
+        de::Deserializer::deserialize_map(&mut serde_json::Deserializer::from_reader(reader), UpToInfo(&mut version));
     version.filter(|version| version.contains(|c: char| c.is_ascii_digit()))
 }

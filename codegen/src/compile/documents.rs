@@ -244,7 +244,8 @@ impl<'a> Loader<'a> {
         if steps.first() != Some(&"specification") {
             return Err(outside());
         }
-        let document = self.open(&steps.join("/")).map_err(|fault| format!("names a file that is unusable: {}", fault.message))?;
+        let document =
+            self.open(&steps.join("/")).map_err(|fault| format!("names a file that is unusable: {}", fault.message))?;
         self.linked.borrow_mut().insert((from, file), document);
         Ok(document)
     }

@@ -28,7 +28,8 @@ pub fn at_path<'a>(
     overrides: &ServiceOverrides,
 ) -> Result<Option<DraftFunction>, Diagnostic> {
     let last_segment = item.template.trim_end_matches('/').rsplit('/').next().unwrap_or_default().to_lowercase();
-    let post = item.operation("post").and_then(|post| Some((Method::Post, post, post_prefix(item, post, &last_segment)?)));
+    let post =
+        item.operation("post").and_then(|post| Some((Method::Post, post, post_prefix(item, post, &last_segment)?)));
     let listed = || {
         let get = item.operation("get")?;
         Some((Method::Get, get, overrides.function_prefix(get.id())?))

@@ -47,7 +47,12 @@ impl<'a> Inheritance<'a> {
         Ok(chain)
     }
 
-    fn extend_chain(&self, schema: Node<'a>, trail: &mut Vec<usize>, chain: &mut Vec<Ancestor<'a>>) -> Result<(), Diagnostic> {
+    fn extend_chain(
+        &self,
+        schema: Node<'a>,
+        trail: &mut Vec<usize>,
+        chain: &mut Vec<Ancestor<'a>>,
+    ) -> Result<(), Diagnostic> {
         for link in schema.items("allOf") {
             let (parent, name) = self.loader.resolve(link)?;
             if trail.contains(&parent.identity()) || trail.len() >= MAX_DEPTH {
@@ -80,7 +85,9 @@ impl<'a> Inheritance<'a> {
 
     /// The definitions that a value of the chain's schema may be instead, if it is discriminated.
     pub fn subtypes(&mut self, chain: &[Ancestor<'a>]) -> Vec<Ancestor<'a>> {
-        let Some(wire) = chain.iter().find_map(|ancestor| ancestor.schema.text("discriminator")) else { return Vec::new() };
+        let Some(wire) = chain.iter().find_map(|ancestor| ancestor.schema.text("discriminator")) else {
+            return Vec::new();
+        };
         for document in std::mem::take(&mut self.unsearched).into_iter().chain([chain[0].schema.document]) {
             self.search(document);
         }

@@ -1,7 +1,7 @@
 //! The default-version lock: which API version stands behind each name of a default namespace.
 
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use aznative_catalog::store::{Defaults, VersionDraft};
 use aznative_catalog::{Name, naming};
@@ -40,7 +40,9 @@ impl Lock {
         let locked = |name: &Name| self.0.get(service).and_then(|names| names.get(name));
         let mut defaults = Defaults::default();
         let offer = |chosen: &mut BTreeMap<Name, Name>, name: &Name, version: &Name| {
-            let merit = |version: &Name| (locked(name) == Some(version), !naming::is_preview(version), !version.contains("private"));
+            let merit = |version: &Name| {
+                (locked(name) == Some(version), !naming::is_preview(version), !version.contains("private"))
+            };
             if chosen.get(name).is_none_or(|older| merit(version) >= merit(older)) {
                 chosen.insert(name.clone(), version.clone());
             }
@@ -55,16 +57,36 @@ impl Lock {
                 defaults.functions.insert(getter.name.clone(), version.api_version.clone());
             }
         }
+        drop_case_twins(&mut defaults, |name| locked(name).is_some());
         defaults.precedence = precedence(&defaults, locked(&PRECEDENCE.into()).map_or("", Name::as_str));
         defaults
     }
 
     pub(super) fn record(&mut self, service: &Name, defaults: &Defaults) {
-        let follows_resource = |name: &str, version| name.strip_prefix("get").and_then(|noun| defaults.resources.get(noun)) == Some(version);
+        let follows_resource = |name: &str, version| {
+            name.strip_prefix("get").and_then(|noun| defaults.resources.get(noun)) == Some(version)
+        };
         let functions = defaults.functions.iter().filter(|(name, version)| !follows_resource(name, version));
         let entries = defaults.resources.iter().chain(functions).map(|(name, version)| (name.clone(), version.clone()));
         let order = (PRECEDENCE.into(), defaults.precedence.join(" ").into());
         self.0.insert(service.clone(), entries.chain([order]).collect());
+    }
+}
+
+/// Pulumi allows no two tokens of one namespace that differ only in case. The spelling of the newer version stays.
+fn drop_case_twins(defaults: &mut Defaults, is_locked: impl Fn(&Name) -> bool) {
+    let mut names: Vec<(Name, Name)> =
+        defaults.resources.clone().into_iter().chain(defaults.functions.clone()).collect();
+    let is_locked =
+        |name: &Name| is_locked(name) || name.strip_prefix("get").is_some_and(|noun| is_locked(&noun.into()));
+    let merit = |(name, version): &(Name, Name)| {
+        (is_locked(name), !naming::is_preview(version), naming::version_order(version).0)
+    };
+    names.sort_by_cached_key(|entry| Reverse(merit(entry)));
+    let mut taken = BTreeSet::new();
+    for (name, _) in names.iter().filter(|(name, _)| !taken.insert(name.to_lowercase())) {
+        defaults.resources.remove(name);
+        defaults.functions.remove(name);
     }
 }
 

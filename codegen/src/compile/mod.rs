@@ -111,7 +111,12 @@ pub fn compile(specs: &Path, options: &Options, progress: &(dyn Fn(usize, usize)
     Ok(all)
 }
 
-fn compile_service(tree: &Tree, service: &ServiceFiles, options: &Options, tick: &(dyn Fn() + Sync)) -> CompiledService {
+fn compile_service(
+    tree: &Tree,
+    service: &ServiceFiles,
+    options: &Options,
+    tick: &(dyn Fn() + Sync),
+) -> CompiledService {
     let overrides = options.overrides.of(&service.name);
     let compile = |files| {
         let compiled = version::compile(tree, files, overrides, options.descriptions);
@@ -154,8 +159,10 @@ fn summarise(service: &ServiceFiles, versions: &[VersionDraft]) -> ServiceSummar
     let resources = versions.iter().flat_map(|version| &version.resources).map(|r| (&r.path, &r.legacy));
     let functions = versions.iter().flat_map(|version| &version.functions).map(|f| (&f.path, &f.legacy));
     let (paths, legacy): (BTreeSet<_>, Vec<_>) = resources.chain(functions).unzip();
-    let namespace = |template: &Name| Name::from(path::arm_type(template).split('/').next().unwrap_or_default().to_lowercase());
-    let legacy_modules = legacy.into_iter().flatten().map(|legacy| legacy.module.clone()).filter(|module| *module != service.name);
+    let namespace =
+        |template: &Name| Name::from(path::arm_type(template).split('/').next().unwrap_or_default().to_lowercase());
+    let legacy_modules =
+        legacy.into_iter().flatten().map(|legacy| legacy.module.clone()).filter(|module| *module != service.name);
     ServiceSummary {
         name: service.name.clone(),
         display_name: service.display_name.clone(),

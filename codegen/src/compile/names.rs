@@ -46,11 +46,15 @@ const READ_WORDS: &[&str] =
 
 /// `exceptions` holds endings that a service spells its own way.
 pub fn singular(word: &str, exceptions: &[(&str, &str)]) -> String {
-    if let Some((stem, singular)) = exceptions.iter().find_map(|(plural, singular)| Some((word.strip_suffix(plural)?, singular))) {
+    if let Some((stem, singular)) =
+        exceptions.iter().find_map(|(plural, singular)| Some((word.strip_suffix(plural)?, singular)))
+    {
         return format!("{stem}{singular}");
     }
     let lower = word.to_ascii_lowercase();
-    let Some((plural, singular)) = ENDINGS.iter().find(|(plural, _)| lower.ends_with(plural)) else { return word.into() };
+    let Some((plural, singular)) = ENDINGS.iter().find(|(plural, _)| lower.ends_with(plural)) else {
+        return word.into();
+    };
     let shared = plural.bytes().zip(singular.bytes()).take_while(|(a, b)| a == b).count();
     format!("{}{}", &word[..word.len() - plural.len() + shared], &singular[shared..])
 }
@@ -87,7 +91,9 @@ pub fn from_operation(operation_id: &str, exceptions: &[(&str, &str)]) -> String
 
 /// The resource for one subtype of a discriminated body.
 pub fn from_subtype(definition: &str) -> String {
-    let name = ["CreateOrUpdateParameters", "Create", "Request"].iter().fold(definition.to_owned(), |name, word| name.replace(word, ""));
+    let name = ["CreateOrUpdateParameters", "Create", "Request"]
+        .iter()
+        .fold(definition.to_owned(), |name, word| name.replace(word, ""));
     pascal(&name)
 }
 
@@ -149,7 +155,13 @@ mod tests {
 
     #[test]
     fn properties_lower_only_their_first_letter() {
-        for (wire, name) in [("IPAddress", "iPAddress"), ("TTL", "ttl"), ("@odata.type", "odataType"), ("a_b-c", "aBC"), ("42", "value42")] {
+        for (wire, name) in [
+            ("IPAddress", "iPAddress"),
+            ("TTL", "ttl"),
+            ("@odata.type", "odataType"),
+            ("a_b-c", "aBC"),
+            ("42", "value42"),
+        ] {
             assert_eq!(camel(wire), name);
         }
     }

@@ -81,7 +81,8 @@ impl<'a> Operation<'a> {
 
     /// The schema of the lowest 2xx response that has one.
     pub fn response(self, types: &Types<'a>) -> Result<Option<Node<'a>>, Diagnostic> {
-        let mut responses: Vec<_> = self.node.entries("responses").filter(|(status, _)| status.starts_with('2')).collect();
+        let mut responses: Vec<_> =
+            self.node.entries("responses").filter(|(status, _)| status.starts_with('2')).collect();
         responses.sort_by_key(|(status, _)| *status);
         for (_, link) in responses {
             if let Some(schema) = types.loader.resolve(link)?.0.get("schema") {
@@ -99,10 +100,14 @@ impl<'a> Operation<'a> {
     /// The path's parameters in order, then the query's. Their descriptions go to `description`.
     pub fn params(self, types: &mut Types<'a>, description: &mut Description) -> Result<Vec<Param>, Diagnostic> {
         let declared = self.parameters(types)?;
-        let find = |place, wire| declared.iter().find(|node| node.text("in") == Some(place) && node.text("name") == Some(wire));
+        let find = |place, wire| {
+            declared.iter().find(|node| node.text("in") == Some(place) && node.text("name") == Some(wire))
+        };
         let in_path = path::placeholders(self.template).map(|wire| (Place::Path, wire, find("path", wire)));
-        let queries = declared.iter().filter(|node| node.text("in") == Some("query")).filter_map(|node| node.text("name"));
-        let in_query = queries.filter(|wire| *wire != "api-version").map(|wire| (Place::Query, wire, find("query", wire)));
+        let queries =
+            declared.iter().filter(|node| node.text("in") == Some("query")).filter_map(|node| node.text("name"));
+        let in_query =
+            queries.filter(|wire| *wire != "api-version").map(|wire| (Place::Query, wire, find("query", wire)));
         let mut params: Vec<Param> = Vec::new();
         for (place, wire, node) in in_path.chain(in_query) {
             let mut param = self.param(types, place, wire, node.copied())?;
@@ -119,7 +124,13 @@ impl<'a> Operation<'a> {
         Ok(params)
     }
 
-    fn param(self, types: &mut Types<'a>, place: Place, wire: &str, node: Option<Node<'a>>) -> Result<Param, Diagnostic> {
+    fn param(
+        self,
+        types: &mut Types<'a>,
+        place: Place,
+        wire: &str,
+        node: Option<Node<'a>>,
+    ) -> Result<Param, Diagnostic> {
         let flag = |key| node.is_some_and(|node| node.flag(key));
         let text = |key| node.and_then(|node| node.text(key));
         let ty = node.map_or(Ok(Type::STRING), |node| types.convert(node, Context::top("", wire)))?;

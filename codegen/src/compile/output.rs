@@ -13,7 +13,9 @@ impl Compiled {
     /// Leaves equal files untouched, so that cargo has nothing to rebuild, and removes services that have gone.
     pub fn write(&self, out: &Path) -> Result<(), Error> {
         let report = self.report().into_bytes();
-        for (name, bytes) in self.files.iter().map(|(name, bytes)| (name.as_str(), bytes)).chain([(REPORT_FILE, &report)]) {
+        for (name, bytes) in
+            self.files.iter().map(|(name, bytes)| (name.as_str(), bytes)).chain([(REPORT_FILE, &report)])
+        {
             let path = out.join(name);
             if fs::read(&path).ok().as_ref() != Some(bytes) {
                 let written = fs::create_dir_all(path.parent().unwrap_or(out)).and_then(|()| fs::write(&path, bytes));
@@ -47,5 +49,7 @@ impl Compiled {
 
 fn services_on_disk(out: &Path) -> impl Iterator<Item = String> {
     let entries = fs::read_dir(out.join("services")).into_iter().flatten().flatten();
-    entries.map(|entry| format!("services/{}", entry.file_name().to_string_lossy())).filter(|name| name.ends_with(".bin"))
+    entries
+        .map(|entry| format!("services/{}", entry.file_name().to_string_lossy()))
+        .filter(|name| name.ends_with(".bin"))
 }

@@ -33,7 +33,8 @@ pub fn settle(service: &Name, versions: &mut [CompiledVersion], overrides: &Serv
     }
 
     let of_resources = versions.iter().map(|version| {
-        let claim = |r: &aznative_catalog::Resource| Claim::new(&r.name, &r.path, r.deletable || r.rules.reset.is_some());
+        let claim =
+            |r: &aznative_catalog::Resource| Claim::new(&r.name, &r.path, r.deletable || r.rules.reset.is_some());
         version.resources.iter().map(|(resource, _)| claim(resource)).collect()
     });
     let moved = resolve(of_resources.collect());
@@ -83,7 +84,13 @@ impl Claim {
     }
 }
 
-fn apply(moved: &BTreeMap<Key, Name>, service: &Name, name: &mut Name, legacy: &mut Option<LegacyName>, template: &str) {
+fn apply(
+    moved: &BTreeMap<Key, Name>,
+    service: &Name,
+    name: &mut Name,
+    legacy: &mut Option<LegacyName>,
+    template: &str,
+) {
     if let Some(new_name) = (!moved.is_empty()).then(|| moved.get(&key(name, template))).flatten() {
         legacy.get_or_insert(LegacyName { module: service.clone(), name: name.clone() });
         *name = new_name.clone();
@@ -117,7 +124,8 @@ fn resolve(versions: Vec<Vec<Claim>>) -> BTreeMap<Key, Name> {
 /// The name with a word of the path that the winner's path lacks, and after those with a number.
 fn alternatives<'c>(loser: &'c Claim, winner: &'c Claim) -> impl Iterator<Item = String> + 'c {
     let (verb, noun) = loser.name.split_at(loser.name.find(char::is_uppercase).unwrap_or_default());
-    let is_distinct = |word: &&str| !word.contains('{') && !winner.key.1.split('/').any(|other| other.eq_ignore_ascii_case(word));
+    let is_distinct =
+        |word: &&str| !word.contains('{') && !winner.key.1.split('/').any(|other| other.eq_ignore_ascii_case(word));
     let words = loser.template.rsplit('/').filter(is_distinct).filter(|word| !word.contains('.'));
     let prefixed = words.map(move |word| format!("{verb}{}{noun}", pascal(&singular(word, &[]))));
     let scope = match loser.key.1.as_str() {

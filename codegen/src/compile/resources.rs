@@ -2,7 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use aznative_catalog::{AutoName, Description, Format, LegacyName, Method, Name, Param, Place, Resource, Rules, Type, path};
+use aznative_catalog::{
+    AutoName, Description, Format, LegacyName, Method, Name, Param, Place, Resource, Rules, Type, path,
+};
 
 use super::Diagnostic;
 use super::documents::Node;
@@ -46,11 +48,15 @@ pub fn at_path<'a>(
     let direct = item.with_method(Method::Get).or_else(|| delete.and(item.with_method(Method::Head)));
     let list = items.get(&format!("{}/list", item.template.trim_end_matches('/').to_lowercase()));
     let listed = list.and_then(|list| list.with_method(Method::Post).or(list.with_method(Method::Get)));
-    let (read_method, read) = direct.or(listed).ok_or(Refusal::Unfit("it has no GET, HEAD or sibling /list to read it by"))?;
+    let (read_method, read) =
+        direct.or(listed).ok_or(Refusal::Unfit("it has no GET, HEAD or sibling /list to read it by"))?;
 
     let name = names::from_operation(read.id(), &overrides.singulars(read.id()));
     if name.is_empty() {
-        return Err(read.node.fault("the operation needs an operationId such as Widgets_Get, which names the resource").into());
+        return Err(read
+            .node
+            .fault("the operation needs an operationId such as Widgets_Get, which names the resource")
+            .into());
     }
     let mut description = Description::default();
     let params = write.params(types, &mut description)?;
@@ -136,13 +142,18 @@ fn subtypes<'a>(types: &mut Types<'a>, schema: Option<Node<'a>>) -> Result<Vec<S
     let chain = types.inheritance.chain(schema, name)?;
     let found = types.inheritance.subtypes(&chain).into_iter().filter_map(|subtype| {
         let (tag, definition) = (subtype.tag()?, subtype.name?);
-        Some(Subtype { tag, key: types.object_key(subtype.schema, Some(&definition), Context::top("", "")), definition })
+        Some(Subtype {
+            tag,
+            key: types.object_key(subtype.schema, Some(&definition), Context::top("", "")),
+            definition,
+        })
     });
     Ok(found.collect())
 }
 
 fn auto_name(resource: &Resource) -> Option<AutoName> {
-    let param = resource.name_param().filter(|param| !param.hidden && !param.spans_segments && param.default.is_none())?;
+    let param =
+        resource.name_param().filter(|param| !param.hidden && !param.spans_segments && param.default.is_none())?;
     let path = resource.path.to_lowercase();
     let is_top_level = path.rsplit_once("microsoft.").is_none_or(|(_, rest)| rest.matches('{').count() == 1);
     Some(match &param.ty {

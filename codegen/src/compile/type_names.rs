@@ -90,7 +90,8 @@ pub fn name_types(drafts: Vec<DraftType>, inputs: &[usize], outputs: &[usize]) -
     let mut by_index: Vec<Option<Name>> = vec![None; drafts.len()];
     let mut taken: HashSet<String> = HashSet::default();
     let distinct: Vec<usize> = order.iter().copied().filter(|&index| same_as[index] == index).collect();
-    let losers: Vec<usize> = distinct.iter().copied().filter(|&index| !taken.insert(drafts[index].name.to_lowercase())).collect();
+    let losers: Vec<usize> =
+        distinct.iter().copied().filter(|&index| !taken.insert(drafts[index].name.to_lowercase())).collect();
     distinct.iter().for_each(|&index| by_index[index] = Some(drafts[index].name.clone()));
     for index in losers {
         let DraftType { name, qualifier, .. } = &drafts[index];

@@ -77,7 +77,12 @@ impl<'a> Types<'a> {
     }
 
     /// `within` holds the arrays, maps and aliases on the way here, so that one that holds itself comes to an end.
-    fn convert_within(&mut self, site: Node<'a>, context: Context, within: &mut Vec<usize>) -> Result<Type, Diagnostic> {
+    fn convert_within(
+        &mut self,
+        site: Node<'a>,
+        context: Context,
+        within: &mut Vec<usize>,
+    ) -> Result<Type, Diagnostic> {
         let (schema, name) = self.loader.resolve(site)?;
         if let Some(&index) = self.by_node.get(&schema.identity()) {
             return Ok(self.reference(index));
@@ -94,7 +99,11 @@ impl<'a> Types<'a> {
         let ty = match schema.text("type").or_else(implied) {
             Some("array") => {
                 let items = schema.get("items").map(|items| self.convert_within(items, context, within));
-                let mut identifiers: Vec<Name> = [site, schema].iter().flat_map(|node| node.texts("x-ms-identifiers")).map(|path| path.trim_matches('/').into()).collect();
+                let mut identifiers: Vec<Name> = [site, schema]
+                    .iter()
+                    .flat_map(|node| node.texts("x-ms-identifiers"))
+                    .map(|path| path.trim_matches('/').into())
+                    .collect();
                 identifiers.sort();
                 identifiers.dedup();
                 Type::Array(Box::new(ArrayType { items: items.unwrap_or(Ok(Type::Any))?, identifiers }))
@@ -195,7 +204,7 @@ impl<'a> Types<'a> {
             Some("duration") => Some(Format::Duration),
             Some("uuid") => Some(Format::Uuid),
             Some("arm-id") => Some(Format::ArmId),
-            _ => None,
+            _ => schema.get("enum").map(|_| Format::Keyword),
         };
         let length = |key| schema.number(key).map(|length| length as u32);
         let pattern = schema.text("pattern").map(Name::new);
@@ -237,7 +246,13 @@ impl<'a> Types<'a> {
             return Type::Enum(key(index));
         }
         same_name.push(self.drafts.len());
-        self.drafts.push(DraftType { name, qualifier: qualifier.into(), def: TypeDef::Enum(def), description, fault: None });
+        self.drafts.push(DraftType {
+            name,
+            qualifier: qualifier.into(),
+            def: TypeDef::Enum(def),
+            description,
+            fault: None,
+        });
         Type::Enum(key(self.drafts.len() - 1))
     }
 
@@ -257,15 +272,18 @@ impl<'a> Types<'a> {
         let mut object = ObjectType { response_infix, ..Default::default() };
         let mut members = Vec::new();
         for (depth, ancestor) in chain.iter().enumerate() {
-            object.open |= ancestor.schema.get("additionalProperties").is_some_and(|extra| extra.as_bool() != Some(false));
+            object.open |=
+                ancestor.schema.get("additionalProperties").is_some_and(|extra| extra.as_bool() != Some(false));
             let inherited_from = ancestor.name.as_deref().filter(|_| depth > 0).map(type_name);
-            let (owner, infix) = inherited_from.as_deref().map_or((name.as_str(), response_infix), |owner| (owner, None));
+            let (owner, infix) =
+                inherited_from.as_deref().map_or((name.as_str(), response_infix), |owner| (owner, None));
             for (wire, site) in ancestor.schema.entries("properties") {
                 let known = object.properties.iter().position(|property| property.wire == wire);
                 if known.is_some_and(|at| !object.properties[at].read_only) {
                     continue;
                 }
-                let (property, text) = self.property(wire, site, Context { owner, infix, property: wire, read_only: false })?;
+                let (property, text) =
+                    self.property(wire, site, Context { owner, infix, property: wire, read_only: false })?;
                 match known {
                     // What any level of the hierarchy lets a client write can be written.
                     Some(at) if !property.read_only => object.properties[at] = property,

@@ -27,7 +27,12 @@ pub struct CompiledVersion {
     pub skipped: Vec<Skipped>,
 }
 
-pub fn compile(tree: &Tree, files: &VersionFiles, overrides: &ServiceOverrides, with_descriptions: bool) -> CompiledVersion {
+pub fn compile(
+    tree: &Tree,
+    files: &VersionFiles,
+    overrides: &ServiceOverrides,
+    with_descriptions: bool,
+) -> CompiledVersion {
     let mut compiled = CompiledVersion { api_version: files.api_version.clone(), ..Default::default() };
     let arena = Arena::new();
     let loader = Loader::new(tree, &arena);
@@ -40,8 +45,10 @@ pub fn compile(tree: &Tree, files: &VersionFiles, overrides: &ServiceOverrides, 
     }
     let mut items = path_items(&documents);
     for (beside, document) in overrides.supplements() {
-        let is_it = |item: &&PathItem| item.operation("put").is_some() && beside.accepts(&path::arm_type(item.template));
-        if let Some((file, put)) = items.values().find(is_it).and_then(|item| Some((item.file, item.operation("put")?))) {
+        let is_it =
+            |item: &&PathItem| item.operation("put").is_some() && beside.accepts(&path::arm_type(item.template));
+        if let Some((file, put)) = items.values().find(is_it).and_then(|item| Some((item.file, item.operation("put")?)))
+        {
             loader.put_beside(document, put.node.document);
             items.extend(path_items(&[(file, document)]));
         }

@@ -90,14 +90,21 @@ impl ServiceOverrides {
             each(&entry.writable, |property| property.read_only = false);
             each(&entry.flatten, |property| property.flatten = true);
             each(&entry.untyped, |property| (property.ty, property.flatten) = (Type::Any, false));
-            for (index, at) in entry.unconstrained.iter().flat_map(|path| find(&types.drafts, resource, path)).collect::<Vec<_>>() {
+            for (index, at) in
+                entry.unconstrained.iter().flat_map(|path| find(&types.drafts, resource, path)).collect::<Vec<_>>()
+            {
                 let TypeDef::Object(mut object) = types.drafts[index].def.clone() else { continue };
                 drop_constraints(&mut types.drafts, &mut object.properties[at].ty);
                 types.drafts[index].def = TypeDef::Object(object);
             }
             for (path, known) in &entry.enums {
                 let values = known.values.iter().map(|value| EnumValue { value: value.clone(), name: None }).collect();
-                let ty = types.add_enum(known.name.clone(), "Known", EnumType { open: true, values }, Description::default());
+                let ty = types.add_enum(
+                    known.name.clone(),
+                    "Known",
+                    EnumType { open: true, values },
+                    Description::default(),
+                );
                 edit(&mut types.drafts, resource, path, |property| property.ty = ty.clone());
             }
         }
@@ -136,7 +143,8 @@ fn marks(entry: &ResourceEntry) -> Vec<(&Matcher, Mark)> {
         (&entry.write_only, Mark::WriteOnly),
         (&entry.ignore_case, Mark::IgnoreCase),
     ];
-    let mut marks: Vec<_> = plain.iter().flat_map(|(paths, mark)| paths.iter().map(|path| (path, mark.clone()))).collect();
+    let mut marks: Vec<_> =
+        plain.iter().flat_map(|(paths, mark)| paths.iter().map(|path| (path, mark.clone()))).collect();
     marks.extend(entry.keys.iter().map(|(path, keys)| (path, Mark::Keyed(keys.clone()))));
     marks.extend(entry.children.iter().map(|(path, kind)| (path, Mark::Children(kind.clone()))));
     marks.extend(entry.reset_to.iter().map(|(path, value)| (path, Mark::ResetTo(json(value)))));

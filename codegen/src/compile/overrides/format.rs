@@ -219,7 +219,15 @@ impl ResourceEntry {
         fn paths<T>(pairs: &ByPath<T>) -> impl Iterator<Item = &Matcher> {
             pairs.iter().map(|(path, _)| path)
         }
-        let marks = [&self.immutable, &self.immutable_presence, &self.mutable, &self.sets, &self.secret, &self.write_only, &self.ignore_case];
+        let marks = [
+            &self.immutable,
+            &self.immutable_presence,
+            &self.mutable,
+            &self.sets,
+            &self.secret,
+            &self.write_only,
+            &self.ignore_case,
+        ];
         let corrections = [&self.optional, &self.writable, &self.unconstrained, &self.untyped, &self.flatten];
         (self.types.iter().chain(marks.into_iter().chain(corrections).flatten()).chain(&self.locks_referenced))
             .chain(paths(&self.keys).chain(paths(&self.children)).chain(paths(&self.reset_to)))

@@ -53,20 +53,27 @@ impl Overrides {
         })
     }
 
-    fn load(names: impl Iterator<Item = String>, read: impl Fn(&str) -> Result<String, Error>) -> Result<Overrides, Error> {
+    fn load(
+        names: impl Iterator<Item = String>,
+        read: impl Fn(&str) -> Result<String, Error>,
+    ) -> Result<Overrides, Error> {
         let mut overrides = Overrides::default();
         for name in names {
             let Some(service) = name.strip_suffix(".toml") else { continue };
             let invalid = |reason: String| Error::Invalid { file: name.clone(), reason };
             let text = read(&name)?;
-            let file: File = toml::from_str(text.trim_start_matches(BYTE_ORDER_MARK)).map_err(|error| invalid(error.to_string()))?;
+            let file: File =
+                toml::from_str(text.trim_start_matches(BYTE_ORDER_MARK)).map_err(|error| invalid(error.to_string()))?;
             if file.resource.iter().any(|entry| entry.reason.is_none() || entry.types.is_empty()) {
                 return Err(invalid("every [[resource]] needs `types` and a `reason`".into()));
             }
-            let parse = |path: &str, source: &str| Document::parse(path, read(source)?).map_err(|fault| invalid(fault.to_string()));
+            let parse = |path: &str, source: &str| {
+                Document::parse(path, read(source)?).map_err(|fault| invalid(fault.to_string()))
+            };
             let supplements = file.supplement.iter().map(|entry| parse(&entry.file, &entry.file));
             let stand_ins = file.stand_in.iter().map(|entry| parse(&entry.replaces.text, &entry.file).map(Arc::new));
-            let (supplements, stand_ins) = (supplements.collect::<Result<_, _>>()?, stand_ins.collect::<Result<_, _>>()?);
+            let (supplements, stand_ins) =
+                (supplements.collect::<Result<_, _>>()?, stand_ins.collect::<Result<_, _>>()?);
             overrides.services.insert(service.into(), ServiceOverrides { file, supplements, stand_ins });
         }
         Ok(overrides)
@@ -77,7 +84,8 @@ impl Overrides {
     }
 
     pub(super) fn module_of_folder(&self, folder: &str) -> Option<(&Name, &Module)> {
-        let mut modules = self.services.iter().filter_map(|(name, service)| Some((name, service.file.module.as_ref()?)));
+        let mut modules =
+            self.services.iter().filter_map(|(name, service)| Some((name, service.file.module.as_ref()?)));
         modules.find(|(_, module)| module.folders.iter().any(|matcher| matcher.accepts(folder)))
     }
 
@@ -108,13 +116,18 @@ impl ServiceOverrides {
 
     /// The service's own plurals that an operation's id holds.
     pub(super) fn singulars(&self, operation_id: &str) -> Vec<(&str, &str)> {
-        let entries = self.file.singular.iter().filter(|entry| entry.plural.note(operation_id.contains(entry.plural.text.as_str())));
+        let entries = self
+            .file
+            .singular
+            .iter()
+            .filter(|entry| entry.plural.note(operation_id.contains(entry.plural.text.as_str())));
         entries.map(|entry| (entry.plural.text.as_str(), entry.singular.as_str())).collect()
     }
 
     /// `get` or `list`, for a GET that is offered as a function though it reads no resource.
     pub(super) fn function_prefix(&self, operation_id: &str) -> Option<&'static str> {
-        let listed = self.file.function.iter().flat_map(|entry| &entry.operations).any(|matcher| matcher.accepts(operation_id));
+        let listed =
+            self.file.function.iter().flat_map(|entry| &entry.operations).any(|matcher| matcher.accepts(operation_id));
         listed.then(|| if operation_id.contains("_List") { "list" } else { "get" })
     }
 
@@ -123,7 +136,13 @@ impl ServiceOverrides {
             if !template.to_lowercase().contains(&entry.under.text.to_lowercase()) {
                 return None;
             }
-            let prefixed = || entry.prefix.as_ref().filter(|prefix| !name.contains(prefix.as_str())).map(|prefix| format!("{prefix}{name}").into());
+            let prefixed = || {
+                entry
+                    .prefix
+                    .as_ref()
+                    .filter(|prefix| !name.contains(prefix.as_str()))
+                    .map(|prefix| format!("{prefix}{name}").into())
+            };
             let renamed = entry.names.get(name).cloned().or_else(prefixed)?;
             entry.under.note(true).then_some((renamed, entry))
         })

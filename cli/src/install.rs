@@ -1,0 +1,99 @@
+//! `aznative install`
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::{env, fs};
+
+use anyhow::{Context, Result, bail};
+use aznative_catalog::PACKAGE;
+use aznative_schema::VERSION;
+
+/// Tells our folders from those of pulumi-azure-native, whose plugin has the same name.
+const MARKER: &str = ".aznative";
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// Also serve programs that use this version of pulumi-azure-native's SDK, such as 3.28.0
+    #[arg(long, value_name = "VERSION")]
+    for_peer: Option<String>,
+    /// With --for-peer, replace pulumi-azure-native's own plugin of that version
+    #[arg(long, requires = "for_peer")]
+    force: bool,
+}
+
+fn plugin_folder() -> Result<PathBuf> {
+    let configured = env::var_os("PULUMI_HOME").filter(|home| !home.is_empty()).map(PathBuf::from);
+    let home = configured.or_else(|| env::home_dir().map(|home| home.join(".pulumi")));
+    Ok(home.context("there is no home folder. Set PULUMI_HOME")?.join("plugins"))
+}
+
+pub fn run(arguments: &Arguments, out: &mut impl Write) -> Result<()> {
+    let name = format!("pulumi-resource-{PACKAGE}{}", env::consts::EXE_SUFFIX);
+    let provider = env::current_exe()?.with_file_name(&name);
+    if !provider.is_file() {
+        bail!("{} is missing. It is built and installed together with aznative", provider.display());
+    }
+    let (plugins, prefix) = (plugin_folder()?, format!("resource-{PACKAGE}-v"));
+    let entries = fs::read_dir(&plugins).into_iter().flatten().flatten();
+    let theirs = entries.filter(|entry| entry.path().is_dir() && !entry.path().join(MARKER).exists());
+    let mut peers: Vec<String> =
+        theirs.filter_map(|entry| Some(entry.file_name().to_str()?.strip_prefix(&prefix)?.to_owned())).collect();
+    peers.retain(|version| version != VERSION);
+    peers.sort();
+
+    let for_peer = arguments.for_peer.as_deref().map(|version| version.trim_start_matches('v'));
+    if let Some(version) = for_peer {
+        if version.split('.').count() < 3 || !version.chars().all(|c| c.is_ascii_alphanumeric() || ".-+".contains(c)) {
+            bail!("--for-peer takes the exact version of the SDK, such as 3.28.0, not {version:?}");
+        }
+        if peers.iter().any(|peer| peer == version) && !arguments.force {
+            bail!(
+                "pulumi-azure-native {version} is installed. Add --force to replace it, for every stack on this machine"
+            );
+        }
+    }
+    for version in [VERSION].into_iter().chain(for_peer) {
+        let folder = plugins.join(format!("{prefix}{version}"));
+        copy_into(&provider, &folder, &name).with_context(|| format!("cannot install into {}", folder.display()))?;
+        writeln!(out, "Installed {}", folder.join(&name).display())?;
+    }
+    if let Some(version) = for_peer {
+        peers.retain(|peer| peer != version);
+        writeln!(out, "It now serves programs written for pulumi-azure-native {version}. To go back:")?;
+        writeln!(out, "  pulumi plugin rm resource {PACKAGE} {version}")?;
+    }
+
+    let on_path = env::split_paths(&env::var_os("PATH").unwrap_or_default())
+        .map(|folder| folder.join(&name))
+        .find(|file| file.is_file());
+    match (on_path, peers.is_empty()) {
+        (Some(file), _) => writeln!(
+            out,
+            "Note: {} is on PATH. Pulumi prefers it to every installed plugin{}. Remove it, or set \
+             PULUMI_IGNORE_AMBIENT_PLUGINS=true, to let each SDK pick its own.",
+            file.display(),
+            if peers.is_empty() {
+                String::new()
+            } else {
+                format!(", so it shadows pulumi-azure-native {}", peers.join(", "))
+            },
+        )?,
+        (None, false) => writeln!(
+            out,
+            "pulumi-azure-native {} is installed too. Its own SDKs keep using it, and so do commands that name no version: \
+             write {PACKAGE}@{VERSION} there.",
+            peers.join(", ")
+        )?,
+        (None, true) => {}
+    }
+    Ok(())
+}
+
+/// Renames into place, because an engine may be running the old file.
+fn copy_into(provider: &Path, folder: &Path, name: &str) -> std::io::Result<()> {
+    fs::create_dir_all(folder)?;
+    let staged = folder.join(format!("{name}.new"));
+    fs::copy(provider, &staged)?;
+    fs::rename(&staged, folder.join(name))?;
+    fs::write(folder.join(MARKER), VERSION)
+}

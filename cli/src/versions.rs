@@ -1,0 +1,153 @@
+//! `aznative versions` and `aznative diff`
+
+use std::io::Write;
+
+use anyhow::{Result, bail};
+use aznative_catalog::naming::Token;
+use aznative_catalog::{Catalog, Error, PACKAGE, ResourceRef, Service};
+use aznative_codegen::changes::{compare_resources, has_property};
+use serde::Serialize;
+
+#[derive(clap::Args)]
+pub struct VersionsArguments {
+    /// A token, `app.ManagedEnvironment`, an ARM type or a resource id
+    resource: String,
+    /// Show which versions have this property, such as `workloadProfiles.name`
+    #[arg(long, value_name = "PATH")]
+    property: Option<String>,
+    /// An array of {token, apiVersion, default}, and hasProperty with --property
+    #[arg(long)]
+    json: bool,
+}
+
+#[derive(clap::Args)]
+pub struct DiffArguments {
+    /// A token, `app.ManagedEnvironment`, an ARM type or a resource id
+    resource: String,
+    /// The version to start from, such as 2022-10-01
+    from: String,
+    /// The version to move to
+    to: String,
+    /// An array of {path, kind, detail, breaking}
+    #[arg(long)]
+    json: bool,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Row {
+    token: String,
+    api_version: &'static str,
+    default: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    has_property: Option<bool>,
+}
+
+/// Each resource that a text names, in all its versions, oldest first. An ARM type may name several.
+fn lineages(catalog: &'static Catalog, text: &str) -> Result<Vec<Vec<ResourceRef>>> {
+    let namespace = text.split_once('/').map(|(head, _)| head).filter(|head| head.contains('.') && !text.contains(':'));
+    let found: Vec<ResourceRef> = match namespace {
+        _ if text.starts_with('/') => catalog.resources_for_id(text.split('?').next().unwrap_or(text))?,
+        Some(namespace) => {
+            let all: Vec<ResourceRef> =
+                catalog.services_in(namespace)?.into_iter().flat_map(Service::resources).collect();
+            let of_type: Vec<ResourceRef> =
+                all.iter().copied().filter(|found| found.def.arm_type.eq_ignore_ascii_case(text)).collect();
+            if of_type.is_empty() {
+                return Err(
+                    Error::unknown("ARM type", text, all.iter().map(|found| found.def.arm_type.as_str())).into()
+                );
+            }
+            of_type
+        }
+        None => {
+            let words: Vec<&str> = text.split([':', '.', '/']).filter(|word| *word != PACKAGE).collect();
+            let (module, namespace, name) = match words[..] {
+                [module, name] => (module, None, name),
+                [module, namespace, name] => (module, Some(namespace.to_lowercase()), name),
+                _ => bail!(
+                    "{text:?} names no resource. Write it as app.ManagedEnvironment, or find it with `aznative list {text}`"
+                ),
+            };
+            vec![catalog.resource(Token { module: &module.to_lowercase(), namespace: namespace.as_deref(), name })?]
+        }
+    };
+    let mut lineages: Vec<Vec<ResourceRef>> = Vec::new();
+    for resource in found.into_iter().rev() {
+        if !lineages.iter().flatten().any(|known| known.token() == resource.token()) {
+            lineages.push(catalog.service(&resource.version.service.name)?.versions_of(resource));
+        }
+    }
+    if lineages.is_empty() {
+        bail!("no resource has an id like {text}");
+    }
+    Ok(lineages)
+}
+
+pub fn versions(catalog: &'static Catalog, arguments: &VersionsArguments, out: &mut impl Write) -> Result<()> {
+    let mut rows = Vec::new();
+    for resource in lineages(catalog, &arguments.resource)?.into_iter().flatten() {
+        let defaults = &catalog.service(&resource.version.service.name)?.defaults().resources;
+        rows.push(Row {
+            token: resource.token().to_string(),
+            api_version: resource.api_version(),
+            default: defaults.get(&resource.def.name) == Some(&resource.version.api_version),
+            has_property: arguments.property.as_ref().map(|path| has_property(resource, path)),
+        });
+    }
+    if arguments.json {
+        return crate::print_json(&rows, out);
+    }
+    for row in &rows {
+        let has = row.has_property.map_or("", |has| if has { "yes  " } else { "no   " });
+        writeln!(out, "{:20}{has}{}{}", row.api_version, row.token, if row.default { "  (default)" } else { "" })?;
+    }
+    if let Some(path) = arguments.property.as_ref().filter(|_| rows.iter().all(|row| row.has_property == Some(false))) {
+        writeln!(out, "No version has {path}.")?;
+    }
+    Ok(())
+}
+
+pub fn diff(catalog: &'static Catalog, arguments: &DiffArguments, out: &mut impl Write) -> Result<()> {
+    let lineages = lineages(catalog, &arguments.resource)?;
+    let at = |lineage: &[ResourceRef], spelling: &str| {
+        let namespace = aznative_catalog::naming::namespace(spelling);
+        let found = lineage.iter().copied().find(|resource| resource.version.namespace == namespace);
+        found.ok_or_else(|| {
+            Error::unknown(
+                format!("version of {} called", arguments.resource),
+                spelling,
+                lineage.iter().map(ResourceRef::api_version),
+            )
+        })
+    };
+    let pairs: Vec<_> = lineages
+        .iter()
+        .map(|lineage| Ok::<_, Error>((at(lineage, &arguments.from)?, at(lineage, &arguments.to)?)))
+        .collect();
+    let (from, to) = match pairs.iter().flatten().collect::<Vec<_>>()[..] {
+        [&only] => only,
+        [] => pairs[0].clone()?,
+        ref several => {
+            let names: Vec<String> =
+                several.iter().map(|(from, _)| format!("{}.{}", from.token().module, from.def.name)).collect();
+            bail!("{} is several resources. Name one of {}", arguments.resource, names.join(", "));
+        }
+    };
+    let differences = compare_resources(from, to);
+    if arguments.json {
+        return crate::print_json(&differences, out);
+    }
+    writeln!(out, "{}.{}, from {} to {}", to.token().module, to.def.name, from.api_version(), to.api_version())?;
+    let width = differences.iter().map(|difference| difference.path.len()).max().unwrap_or_default().min(64);
+    for group in differences.chunk_by(|a, b| a.breaking == b.breaking) {
+        writeln!(out, "\n{}", if group[0].breaking { "Breaking:" } else { "Compatible:" })?;
+        for difference in group {
+            writeln!(out, "  {:width$}  {}", difference.path, difference.detail)?;
+        }
+    }
+    if differences.is_empty() {
+        writeln!(out, "No differences.")?;
+    }
+    Ok(())
+}

@@ -1,0 +1,135 @@
+//! Where a resource is: its parameters to an ARM id, and back.
+
+use aznative_catalog::{Param, Place, Type, path};
+use pulumi_rpc::{Map, Value};
+
+use crate::error::{Error, Result};
+use crate::plan::is_arm_id;
+use crate::target::Target;
+
+const VERSION_SUFFIX: &str = "?api-version=";
+
+/// An import's id may end in `?api-version=...`.
+pub fn split_version(id: &str) -> (&str, Option<&str>) {
+    id.split_once(VERSION_SUFFIX).map_or((id, None), |(id, version)| (id, Some(version).filter(|v| !v.is_empty())))
+}
+
+/// The id of an imported resource keeps its suffix, which must not reach Azure through another resource's inputs.
+pub fn strip_versions(key: &str, value: &mut Value) {
+    match value.plain_mut() {
+        Value::Object(map) => map.iter_mut().for_each(|(key, inner)| strip_versions(key, inner)),
+        Value::Array(items) => items.iter_mut().for_each(|item| strip_versions(key, item)),
+        Value::String(text) if is_arm_id(text) => {
+            let is_request = ["path", "url"].contains(&key.to_lowercase().as_str());
+            if let Some((id, rest)) =
+                text.split_once(VERSION_SUFFIX).filter(|(_, rest)| !is_request && !rest.contains('&'))
+            {
+                *text = format!("{id}{}", rest.find('/').map_or("", |at| &rest[at..]));
+            }
+        }
+        _ => {}
+    }
+}
+
+/// Why a text cannot stand for a path parameter. Any of these would address another resource.
+pub fn unfit_for_path(param: &Param, text: &str) -> Option<&'static str> {
+    match text {
+        _ if text.split('/').any(|segment| segment == "." || segment == "..") => Some("must not be `.` or `..`"),
+        _ if param.spans_segments => None,
+        "" => Some("must not be empty"),
+        _ => text.contains('/').then_some("must be a plain name, with no `/`"),
+    }
+}
+
+fn path_params(params: &'static [Param]) -> impl Iterator<Item = &'static Param> {
+    params.iter().filter(|param| param.place == Place::Path)
+}
+
+pub fn value_of(param: &Param, inputs: &Map) -> Option<Value> {
+    let given = inputs.get(param.name.as_str()).filter(|value| !value.is_null() && !param.hidden).cloned();
+    given.or_else(|| param.default.as_ref().filter(|_| param.required).map(|default| default.to_json().into()))
+}
+
+/// Each path parameter of the program's version, with its value. Under the hatch, either version's name will do.
+pub fn path_values(target: &Target, inputs: &Map) -> Vec<(&'static Param, Option<Value>)> {
+    let pairs = path_params(&target.own.def.params).zip(path_params(&target.def().params));
+    let value = |own: &Param, pinned: &Param| {
+        let is_renamed = !inputs.contains_key(own.name.as_str()) && inputs.contains_key(pinned.name.as_str());
+        value_of(if is_renamed { pinned } else { own }, inputs)
+    };
+    pairs.map(|(own, pinned)| (own, value(own, pinned))).collect()
+}
+
+/// Fills a template. `subscription` serves where the program names none.
+pub fn fill(template: &str, values: &[(&Param, Option<Value>)], subscription: &str) -> Result<String> {
+    let mut id = String::new();
+    let mut rest = template;
+    while let Some((literal, (wire, after))) =
+        rest.split_once('{').and_then(|(literal, tail)| Some((literal, tail.split_once('}')?)))
+    {
+        let Some((param, value)) = values.iter().find(|(param, _)| param.wire == wire) else { break };
+        let is_subscription = param.wire.eq_ignore_ascii_case("subscriptionId");
+        let text = value.as_ref().and_then(Value::to_text).or(is_subscription.then(|| subscription.to_owned()));
+        let text = text.ok_or_else(|| Error::Refused(format!("`{}` is required, and must be a text", param.name)))?;
+        if let Some(why) = unfit_for_path(param, &text) {
+            return Err(Error::Refused(format!("`{}` {why}", param.name)));
+        }
+        id.push_str(literal);
+        id.push_str(&text);
+        rest = after;
+    }
+    id.push_str(rest);
+    Ok(id.split('/').filter(|segment| !segment.is_empty()).flat_map(|segment| ["/", segment]).collect())
+}
+
+/// The id that inputs name.
+pub fn id_of(target: &Target, inputs: &Map, subscription: &str) -> Result<String> {
+    let values = path_values(target, inputs).into_iter().map(|(_, value)| value);
+    let values: Vec<_> = path_params(&target.def().params).zip(values).collect();
+    fill(&target.def().path, &values, subscription)
+}
+
+pub fn needs_subscription(values: &[(&Param, Option<Value>)]) -> bool {
+    values.iter().any(|(param, value)| value.is_none() && param.wire.eq_ignore_ascii_case("subscriptionId"))
+}
+
+pub fn query(params: &[Param], inputs: &Map) -> Vec<(String, String)> {
+    let text = |value: Value| {
+        let joined =
+            value.as_array().map(|items| items.iter().filter_map(Value::to_text).collect::<Vec<_>>().join(","));
+        joined.unwrap_or_else(|| value.to_text().unwrap_or_else(|| value.reveal().to_string()))
+    };
+    let in_query = params.iter().filter(|param| param.place == Place::Query && param.wire != "api-version");
+    in_query.filter_map(|param| Some((param.wire.to_string(), text(value_of(param, inputs)?)))).collect()
+}
+
+/// The inputs that name an id, by the parameters of the program's version. None if it is another type's id.
+pub fn inputs_of(target: &Target, id: &str) -> Option<Vec<(&'static Param, Value)>> {
+    let (resource, captured) =
+        [target.own, target.resource()].into_iter().find_map(|resource| Some((resource, resource.capture(id)?)))?;
+    let starts_the_path = |param: &Param| {
+        path::placeholders(&resource.def.path).next() == Some(&param.wire) && resource.def.path.starts_with("/{")
+    };
+    let pairs = path_params(&target.own.def.params).zip(path_params(&resource.def.params));
+    let inputs = pairs.filter_map(|(own, matched)| {
+        let text = &captured.iter().find(|(wire, _)| *wire == matched.wire)?.1;
+        let value = match (&own.ty, text.parse()) {
+            (Type::Integer(_) | Type::Number(_), Ok(number)) => Value::number(number),
+            _ if starts_the_path(matched) => format!("/{text}").into(),
+            _ => text.as_str().into(),
+        };
+        Some((own, value))
+    });
+    Some(inputs.collect())
+}
+
+/// ARM ignores case in names. A data plane, whose names span segments, does not.
+pub fn is_same_name(target: &Target, param: &Param, a: &Value, b: &Value) -> bool {
+    let (Some(a), Some(b)) = (a.to_text(), b.to_text()) else { return false };
+    let (a, b) = (a.trim_matches('/'), b.trim_matches('/'));
+    match param.wire.to_lowercase() {
+        _ if target.def().rules.synthetic && param.spans_segments => a == b,
+        wire if wire.contains("location") => crate::plan::region(a) == crate::plan::region(b),
+        _ => a.to_lowercase() == b.to_lowercase(),
+    }
+}

@@ -1,0 +1,115 @@
+//! Which API versions would take what a program wrote, and how to use one.
+
+use aznative_catalog::ResourceRef;
+use aznative_catalog::naming::is_preview;
+use pulumi_rpc::{Map, Path};
+
+use crate::error::Error;
+use crate::shape::StrayKind;
+use crate::target::{HATCH, SAFE_HATCH, Source, Target};
+
+/// Every version of a resource, with the inputs that it has no place for. Oldest first.
+pub struct Survey<'t> {
+    target: &'t Target,
+    versions: Vec<(ResourceRef, Vec<Path>)>,
+}
+
+impl<'t> Survey<'t> {
+    pub fn new(target: &'t Target, inputs: &Map) -> Self {
+        let body = target.body_inputs(inputs);
+        let unknown_to = |resource: ResourceRef| {
+            let strays = target.moved_to(resource.api_version()).shaped(&body).strays.into_iter();
+            (
+                resource,
+                strays
+                    .filter(|stray| matches!(stray.kind, StrayKind::Unknown | StrayKind::ReadOnly))
+                    .map(|stray| stray.path)
+                    .collect(),
+            )
+        };
+        Survey { target, versions: target.service.versions_of(target.own).into_iter().map(unknown_to).collect() }
+    }
+
+    fn having(&self, path: &Path) -> Vec<ResourceRef> {
+        self.versions
+            .iter()
+            .filter(|(_, unknown)| !unknown.iter().any(|stray| stray.covers(path)))
+            .map(|(resource, _)| *resource)
+            .collect()
+    }
+
+    pub fn any_has(&self, path: &Path) -> bool {
+        !self.having(path).is_empty()
+    }
+
+    /// `It exists from 2022-11-01-preview on.`, and how to get there.
+    pub fn for_property(&self, path: &Path) -> String {
+        let having = self.having(path);
+        let Some(best) = self.best_of(&having) else {
+            return format!("No version in the catalog has it. If a newer one does, {}.", self.transform("<version>"));
+        };
+        format!("It exists {}. {}", self.span(&having), self.ways_to(best))
+    }
+
+    fn for_all_inputs(&self) -> Option<String> {
+        let is_other = |resource: &ResourceRef| resource.api_version() != self.target.api_version;
+        let carrying: Vec<ResourceRef> =
+            self.versions.iter().filter(|(_, unknown)| unknown.is_empty()).map(|(resource, _)| *resource).collect();
+        let others: Vec<ResourceRef> = carrying.iter().copied().filter(is_other).collect();
+        let best = self.best_of(&others)?;
+        Some(format!("All of this resource's inputs exist {}. {}", self.span(&carrying), self.ways_to(best)))
+    }
+
+    /// The version that takes most of the program, and among those the newest stable one.
+    fn best_of(&self, candidates: &[ResourceRef]) -> Option<ResourceRef> {
+        let unknown = |resource: &ResourceRef| {
+            self.versions
+                .iter()
+                .find(|(other, _)| other.api_version() == resource.api_version())
+                .map(|(_, paths)| paths.len())
+        };
+        candidates
+            .iter()
+            .copied()
+            .max_by_key(|resource| (std::cmp::Reverse(unknown(resource)), !is_preview(resource.api_version())))
+    }
+
+    fn span(&self, some: &[ResourceRef]) -> String {
+        let names: Vec<&str> = some.iter().map(ResourceRef::api_version).collect();
+        let tail =
+            self.versions[self.versions.len() - names.len()..].iter().map(|(resource, _)| resource.api_version());
+        match names[..] {
+            [first, _, ..] if tail.eq(names.iter().copied()) => format!("from {first} on"),
+            _ => format!("in {}", names.join(", ")),
+        }
+    }
+
+    fn ways_to(&self, resource: ResourceRef) -> String {
+        let token = resource.token();
+        let class = format!("{}.{}.{}", token.module, resource.version.namespace, token.name);
+        format!("Use the namespace {class}, or keep this class and {}.", self.transform(resource.api_version()))
+    }
+
+    fn transform(&self, version: &str) -> String {
+        let key = if self.target.has_real_api_version() { SAFE_HATCH } else { HATCH };
+        format!("add a transform that sets `{key}` to \"{version}\": withApiVersion(\"{version}\")")
+    }
+}
+
+/// An error, followed by what the user can do about it.
+pub fn explain(error: &Error, target: &Target, inputs: &Map) -> String {
+    let text = error.to_string();
+    let code = error.arm().and_then(aznative_arm::Error::code).unwrap_or_default().to_lowercase();
+    let refuses_version = ["apiversion", "apinotsupported", "noregisteredproviderfound", "invalidresourcetype"]
+        .iter()
+        .any(|part| code.contains(part))
+        || (code == "invalidrequestcontent" && target.is_lenient());
+    let advice = match error.arm() {
+        Some(_) if refuses_version && target.source != Source::Parameter => {
+            Survey::new(target, inputs).for_all_inputs()
+        }
+        Some(arm) if arm.is_timeout() => Some("To wait longer, set the resource option customTimeouts.".to_owned()),
+        _ => None,
+    };
+    advice.map_or_else(|| text.clone(), |advice| format!("{text}\n{advice}"))
+}

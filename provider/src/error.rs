@@ -1,0 +1,54 @@
+use pulumi_rpc::Failure;
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error(transparent)]
+    Arm(#[from] aznative_arm::Error),
+    #[error(transparent)]
+    Catalog(#[from] aznative_catalog::Error),
+    /// Nothing was changed.
+    #[error("{0}")]
+    Refused(String),
+    /// A later step of a write failed, after an earlier one had changed something.
+    #[error(transparent)]
+    Unfinished(Box<Error>),
+}
+
+pub type Result<T> = std::result::Result<T, Error>;
+
+impl Error {
+    pub fn arm(&self) -> Option<&aznative_arm::Error> {
+        match self {
+            Error::Arm(error) => Some(error),
+            Error::Unfinished(cause) => cause.arm(),
+            _ => None,
+        }
+    }
+
+    pub fn is_gone(&self) -> bool {
+        self.arm().is_some_and(aznative_arm::Error::is_gone)
+    }
+
+    pub fn may_have_landed(&self) -> bool {
+        matches!(self, Error::Unfinished(_)) || self.arm().is_some_and(aznative_arm::Error::may_have_landed)
+    }
+
+    pub fn unfinished(self) -> Error {
+        Error::Unfinished(Box::new(self))
+    }
+}
+
+impl From<Error> for Failure {
+    fn from(error: Error) -> Failure {
+        Failure { message: error.to_string(), partial: None }
+    }
+}
+
+/// None in place of the error that says that something does not exist.
+pub fn unless_gone<T>(result: std::result::Result<T, impl Into<Error>>) -> Result<Option<T>> {
+    match result.map_err(Into::into) {
+        Ok(value) => Ok(Some(value)),
+        Err(error) if error.is_gone() => Ok(None),
+        Err(error) => Err(error),
+    }
+}

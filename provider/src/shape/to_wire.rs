@@ -1,0 +1,160 @@
+//! Inputs to a request's body, and stored outputs back to Azure's answer. Nothing is dropped on the way.
+
+use aznative_catalog::{Direction, Role, Type};
+use pulumi_rpc::{Map, Path, Step, Value};
+
+use super::{Placement, Shape};
+
+const NULL_MARKER: &str = "$null";
+
+pub struct Shaped {
+    pub wire: Value,
+    pub strays: Vec<Stray>,
+}
+
+/// A key that a program wrote and that its version has no place for.
+pub struct Stray {
+    pub path: Path,
+    pub kind: StrayKind,
+    /// The object in which it was written.
+    pub within: Shape,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum StrayKind {
+    Unknown,
+    /// Unknown, in an object that the spec leaves open.
+    Tolerated,
+    ReadOnly,
+    Container,
+    /// Another key leads to the same place, with another value.
+    Conflict,
+}
+
+struct Shaper {
+    direction: Direction,
+    keeps_null: bool,
+    path: Path,
+    strays: Vec<Stray>,
+}
+
+/// Unless `keeps_null`, a null that stands for a property means that it is absent.
+pub fn to_wire(shape: Shape, values: &Map, direction: Direction, keeps_null: bool) -> Shaped {
+    let mut shaper = Shaper { direction, keeps_null, path: Path::default(), strays: Vec::new() };
+    let wire = Value::Object(shaper.object(shape, values));
+    Shaped { wire, strays: shaper.strays }
+}
+
+impl Shaper {
+    fn within<T>(&mut self, step: Step, work: impl FnOnce(&mut Self) -> T) -> T {
+        self.path.0.push(step);
+        let result = work(self);
+        self.path.0.pop();
+        result
+    }
+
+    fn value(&mut self, shape: Shape, value: &Value) -> Value {
+        match value {
+            Value::Secret(inner) => self.value(shape, inner).secret(),
+            Value::Object(map)
+                if map.len() == 1 && map.get(NULL_MARKER).map(Value::plain) == Some(&Value::Bool(true)) =>
+            {
+                Value::Null
+            }
+            Value::Object(map) if shape.object().is_some() && !shape.is_map() => {
+                Value::Object(self.object(shape.narrowed(value), map))
+            }
+            Value::Object(map) => {
+                let entry = |(key, value): (&String, &Value)| {
+                    (key.clone(), self.within(key.as_str().into(), |this| this.value(shape.child(key), value)))
+                };
+                Value::Object(map.iter().map(entry).collect())
+            }
+            Value::Array(items) => match shape.ty() {
+                Some(Type::StringSet(_)) if items.iter().any(Value::is_unknown) => Value::Unknown,
+                Some(Type::StringSet(_)) if items.iter().all(|item| item.as_str().is_some()) => {
+                    let keys =
+                        items.iter().filter_map(Value::as_str).map(|key| (key.to_owned(), Value::empty_object()));
+                    Value::Object(keys.collect()).secret_if(items.iter().any(Value::is_secret))
+                }
+                _ => {
+                    let item = |(at, item)| self.within(Step::Index(at), |this| this.value(shape.items(), item));
+                    Value::Array(items.iter().enumerate().map(item).collect())
+                }
+            },
+            scalar => scalar.clone(),
+        }
+    }
+
+    fn object(&mut self, shape: Shape, values: &Map) -> Map {
+        let mut placed = Vec::with_capacity(values.len());
+        for (key, value) in values.iter().filter(|(_, value)| self.keeps_null || !value.is_null()).collect::<Vec<_>>() {
+            let (placement, stray) = self.classify(shape, key);
+            let wire_path = placement.wire_path(key);
+            let inner = wire_path.iter().fold(shape, |shape, step| shape.child(step));
+            self.strays.extend(stray.map(|kind| Stray { path: self.path.join(key.as_str()), kind, within: shape }));
+            let wire = self.within(key.as_str().into(), |this| this.value(inner, value));
+            let is_container = match placement {
+                Placement::Known(field) => field.role == Role::Whole,
+                Placement::Container(_) => true,
+                Placement::Extra { .. } => false,
+            };
+            placed.push((is_container, key, wire_path, wire));
+        }
+        // Containers go last, because they win conflicts.
+        placed.sort_by_key(|(is_container, ..)| *is_container);
+        let mut wire = Value::empty_object();
+        for (is_container, key, wire_path, value) in placed {
+            let nested = wire_path
+                .iter()
+                .rev()
+                .fold(value, |inner, step| Value::Object(Map::from([((*step).to_owned(), inner)])));
+            if merge(&mut wire, nested) && !is_container {
+                self.strays.push(Stray {
+                    path: self.path.join(key.as_str()),
+                    kind: StrayKind::Conflict,
+                    within: shape,
+                });
+            }
+        }
+        match wire {
+            Value::Object(map) => map,
+            _ => Map::new(),
+        }
+    }
+
+    fn classify(&self, shape: Shape, key: &str) -> (Placement, Option<StrayKind>) {
+        match shape.place(key, self.direction) {
+            known @ Placement::Known(_) => (known, None),
+            container @ Placement::Container(_) => (container, Some(StrayKind::Container)),
+            extra => match shape.field(key, Direction::Output) {
+                Some(field) => (Placement::Known(field), Some(StrayKind::ReadOnly)),
+                None if shape.object().is_some_and(|object| object.open) => (extra, Some(StrayKind::Tolerated)),
+                None => (extra, Some(StrayKind::Unknown)),
+            },
+        }
+    }
+}
+
+/// Merges objects deeply; elsewhere `new` wins. Tells whether it won over a different value.
+fn merge(old: &mut Value, new: Value) -> bool {
+    let is_secret = new.is_secret();
+    match (old.plain_mut(), new.into_plain()) {
+        (Value::Object(old), Value::Object(new)) => new.into_iter().fold(false, |conflict, (key, value)| {
+            let value = value.secret_if(is_secret);
+            match old.get_mut(&key) {
+                Some(known) => merge(known, value) | conflict,
+                None => {
+                    old.insert(key, value);
+                    conflict
+                }
+            }
+        }),
+        (Value::Unknown, Value::Object(_)) => false,
+        (known, new) => {
+            let conflict = *known != new && !known.is_unknown() && !new.is_unknown();
+            *known = new.secret_if(is_secret);
+            conflict
+        }
+    }
+}
