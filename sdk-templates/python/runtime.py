@@ -114,7 +114,13 @@ def _class(
     return type(
         name,
         (base,),
-        {"__module__": module.__name__, "__fields__": fields, **members, **properties},
+        {
+            "__module__": module.__name__,
+            "__owner__": module,
+            "__fields__": fields,
+            **members,
+            **properties,
+        },
     )
 
 
@@ -202,9 +208,10 @@ def _aliases(module: ModuleType, family: int, own_token: str) -> Iterator[pulumi
         yield from (pulumi.Alias(type_=token) for token in tokens if token != own_token)
 
 
-def _input_value(field: _Field, value: Any) -> Any:
+def _input_value(module: ModuleType, field: _Field, value: Any) -> Any:
     if field.constant is not None:
         return field.constant
+    value = _prepared(module, field.hint, value, False)
     if value is not None and "j" in field.flags:
         value = pulumi.Output.json_dumps(value)
     if value is not None and "s" in field.flags:
@@ -263,7 +270,7 @@ def _resource(
                     raise TypeError(
                         f"Missing required property {parameter!r} of {name} {resource_name!r}"
                     )
-                vars(props)[field.name] = _input_value(field, values.get(parameter))
+                vars(props)[field.name] = _input_value(module, field, values.get(parameter))
         base.__init__(self, token, resource_name, props, opts)
 
     def get(
@@ -284,21 +291,48 @@ def _provider(
     return _resource(module, name, token, args, params, outs, family, pulumi.ProviderResource)
 
 
-def _typed(module: ModuleType, hint: str, value: Any) -> Any:
-    """Pulumi translates the keys of dicts inside an input type, but not in a function's call."""
-    if hint.startswith("_i.") and isinstance(value, Mapping):
-        cls = getattr(module, hint.removeprefix("_i."))
-        names: dict[str, str] = {field.wire_name: field.name for field in cls.__fields__}
-        return cls(**{names.get(key, str(key)): value[key] for key in value})
+def _prepared(module: ModuleType, hint: str, value: Any, renames: bool) -> Any:
+    """Gives wire names to the keys of dicts where Pulumi does not: in unions, and in calls."""
+    if value is None or "_i." not in hint:
+        return value
+    if isinstance(value, pulumi.Output):
+        return value.apply(lambda known: _prepared(module, hint, known, renames))
     if hint.startswith("list[") and isinstance(value, list | tuple):
-        return [_typed(module, hint.removeprefix("list[")[:-1], item) for item in value]
+        return [_prepared(module, hint[len("list[") : -1], item, renames) for item in value]
     if hint.startswith("dict[") and isinstance(value, Mapping):
-        return {
-            key: _typed(module, hint.removeprefix("dict[str,")[:-1], value[key]) for key in value
-        }
-    if "_i." in hint and isinstance(value, pulumi.Output):
-        return value.apply(lambda known: _typed(module, hint, known))
+        inner = hint[len("dict[str,") : -1]
+        return {key: _prepared(module, inner, value[key], renames) for key in value}
+    if isinstance(value, Mapping) and hint.startswith("_i."):
+        return _prepared_dict(getattr(module, hint[len("_i.") :]), value, renames)
+    if isinstance(value, Mapping) and hint.startswith("_t.Union["):
+        names = hint[len("_t.Union[") : -1].replace("_i.", "").split(",")
+        variants = (getattr(module, name) for name in names)
+        chosen = next((cls for cls in variants if _has_constants(cls, value)), None)
+        return value if chosen is None else _prepared_dict(chosen, value, True)
+    if hasattr(type(value), "__owner__") and not isinstance(value, Mapping):
+        copy = object.__new__(type(value))
+        vars(copy).update(_prepared_dict(type(value), vars(value), False))
+        return copy
     return value
+
+
+def _has_constants(cls: Any, value: Mapping[str, Any]) -> bool:
+    constants = [field for field in cls.__fields__ if field.constant is not None]
+    given = (value.get(field.name, value.get(field.wire_name)) for field in constants)
+    return bool(constants) and list(given) == [field.constant for field in constants]
+
+
+def _prepared_dict(cls: Any, value: Mapping[str, Any], renames: bool) -> dict[str, Any]:
+    """A key that the class does not know stays as it is, for the provider to judge."""
+    fields = {key: field for field in cls.__fields__ for key in (field.wire_name, field.name)}
+    prepared = {}
+    for key in value:
+        if field := fields.get(key):
+            entry = _prepared(cls.__owner__, field.hint, value[key], renames)
+            prepared[field.wire_name if renames else key] = entry
+        else:
+            prepared[key] = value[key]
+    return prepared
 
 
 def _invoker(
@@ -309,7 +343,8 @@ def _invoker(
     def invoke(*args: Any, **kwargs: Any) -> Any:
         values = _bind(name, [*(field.name for field in fields), "opts"], args, kwargs)
         props = {
-            field.wire_name: field.constant or _typed(module, field.hint, values.get(field.name))
+            field.wire_name: field.constant
+            or _prepared(module, field.hint, values.get(field.name), True)
             for field in fields
         }
         return call(props, values.get("opts"))

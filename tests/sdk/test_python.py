@@ -1,5 +1,7 @@
 """The Python SDK's members are built at run time: lazily, and to act as written ones do."""
 
+import json
+
 import pytest
 
 from tests.harness.process import run
@@ -39,6 +41,30 @@ assert CatArgsDict(kind="cat") == {"kind": "cat"} and Floor("Sand") is Floor.SAN
 """)
 
 
+def test_dicts_get_wire_names_in_unions_and_calls_even_beside_unknown_keys(python):
+    printed = python("""
+import json
+class Mocks(pulumi.runtime.Mocks):
+    def new_resource(self, args):
+        print(json.dumps(args.inputs["animals"]))
+        return "id", {}
+    def call(self, args):
+        print(json.dumps(args.args["during"]))
+        return {"count": 1}
+pulumi.runtime.set_mocks(Mocks())
+owl = {"kind": "owl `tawny`", "wing_span": 2, "odd_key": 3}
+@pulumi.runtime.test
+def program():
+    azure.zoo.list_pen_visits(during={"next": {"start_hour": 1}, "odd_key": 3})
+    animals = [owl, pulumi.Output.from_input(owl)]
+    return azure.zoo.Pen("p", floor="Sand", resource_group_name="rg", animals=animals).urn
+program()
+""").stdout
+    owl = {"kind": "owl `tawny`", "wingSpan": 2, "odd_key": 3}
+    shift = {"next": {"startHour": 1}, "odd_key": 3}
+    assert [json.loads(line) for line in printed.splitlines()] == [shift, [owl, owl]]
+
+
 @pytest.mark.parametrize(
     ("source", "message"),
     [
@@ -46,7 +72,6 @@ assert CatArgsDict(kind="cat") == {"kind": "cat"} and Floor("Sand") is Floor.SAN
         ("azure.zoo.Pen('p', floor='Sand')", "required property 'resource_group_name' of Pen 'p'"),
         ("azure.zoo.Pen('p', {'floor': 'Sand'})", "must be a pulumi.ResourceOptions"),
         ("azure.zoo.KeeperArgs(full_name='Kim')", "missing the required argument 'shift'"),
-        ("azure.zoo.list_pen_visits(during={'hour': 1})", "unexpected keyword argument 'hour'"),
         ("azure.network", "add it to the selection of `aznative sdk`"),
         ("azure.with_api_version('')", "the API version is empty"),
     ],

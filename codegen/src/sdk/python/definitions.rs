@@ -8,7 +8,6 @@ use serde_json::{Value, json};
 
 use super::names::{Names, attributes, enum_members, parameters, resource_attributes, snake_case};
 use crate::sdk::layout::{Field, Module, fields, references};
-use crate::sdk::text::quoted;
 
 pub const CONSTRUCTOR_PARAMETERS: &[&str] = &["resource_name", "opts"];
 pub const FUNCTION_PARAMETERS: &[&str] = &["opts"];
@@ -96,8 +95,7 @@ fn define<'a>(
 ) -> Vec<FieldDefinition<'a>> {
     let define = |field: &Field<'a>| {
         let constant = field.spec.constant.as_deref().filter(|_| side == Side::Input);
-        // Pulumi tells by the literal which member of a union a dict stands for.
-        let hint = constant.map_or_else(|| hint(&field.spec.ty, side, names), |c| format!("_t.Literal[{}]", quoted(c)));
+        let hint = hint(&field.spec.ty, side, names);
         let flags = [(field.is_required, 'r'), (field.spec.secret, 's')];
         let flags = flags.into_iter().filter_map(|(is_set, flag)| is_set.then_some(flag)).collect();
         FieldDefinition(attributes[field.wire_name].clone(), field.wire_name, hint, flags, constant)
