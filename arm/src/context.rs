@@ -48,6 +48,10 @@ impl Context {
         }
     }
 
+    pub fn has_expired(&self) -> bool {
+        Instant::now() >= self.deadline
+    }
+
     pub(crate) async fn run<T>(&self, work: impl Future<Output = T>) -> Result<T, Stopped> {
         self.check()?;
         tokio::select! {

@@ -11,7 +11,6 @@ pub struct Error {
     pub(crate) code: Option<String>,
     pub(crate) gone: bool,
     pub(crate) landed: bool,
-    pub(crate) timed_out: bool,
     pub(crate) transient: Option<Transient>,
     pub(crate) retry_after: Option<Duration>,
 }
@@ -19,7 +18,7 @@ pub struct Error {
 impl Error {
     pub(crate) fn new(message: impl Into<String>) -> Self {
         let message = message.into();
-        Self { message, status: None, code: None, gone: false, landed: false, timed_out: false, transient: None, retry_after: None }
+        Self { message, status: None, code: None, gone: false, landed: false, transient: None, retry_after: None }
     }
 
     /// The HTTP status of the reply that reported the failure.
@@ -40,11 +39,6 @@ impl Error {
     /// Whether any attempt of a write may have been applied.
     pub fn may_have_landed(&self) -> bool {
         self.landed
-    }
-
-    /// Whether the caller's own deadline passed.
-    pub fn is_timeout(&self) -> bool {
-        self.timed_out
     }
 
     /// Whether the reply judged the request itself, rather than reporting an outage or throttling.

@@ -4,6 +4,7 @@ use aznative_catalog::ResourceRef;
 use aznative_catalog::naming::is_preview;
 use pulumi_rpc::{Map, Path};
 
+use crate::call::Call;
 use crate::error::Error;
 use crate::shape::StrayKind;
 use crate::target::{HATCH, SAFE_HATCH, Source, Target};
@@ -97,7 +98,8 @@ impl<'t> Survey<'t> {
 }
 
 /// An error, followed by what the user can do about it.
-pub fn explain(error: &Error, target: &Target, inputs: &Map) -> String {
+pub fn explain(error: &Error, call: &Call) -> String {
+    let Call { target, inputs, .. } = *call;
     let text = error.to_string();
     let code = error.arm().and_then(aznative_arm::Error::code).unwrap_or_default().to_lowercase();
     let refuses_version = ["apiversion", "apinotsupported", "noregisteredproviderfound", "invalidresourcetype"]
@@ -108,7 +110,7 @@ pub fn explain(error: &Error, target: &Target, inputs: &Map) -> String {
         Some(_) if refuses_version && target.source != Source::Parameter => {
             Survey::new(target, inputs).for_all_inputs()
         }
-        Some(arm) if arm.is_timeout() => Some("To wait longer, set the resource option customTimeouts.".to_owned()),
+        Some(_) if call.context.has_expired() => Some("To wait longer, set the resource option customTimeouts.".to_owned()),
         _ => None,
     };
     advice.map_or_else(|| text.clone(), |advice| format!("{text}\n{advice}"))

@@ -19,7 +19,7 @@ pub async fn create(session: &Session, urn: Urn, inputs: Map, run: Run) -> Outco
         return Ok((String::new(), preview::created(&target, &inputs)));
     }
     let call = Call::new(session, &urn, &target, &inputs, &nothing, run).await?;
-    let untouched = |error: Error| Failure { message: explain(&error, &target, &inputs), partial: None };
+    let untouched = |error: Error| Failure { message: explain(&error, &call), partial: None };
     let _turn = call.lock().await.map_err(untouched)?;
     let live = call.behaviour.read(&call).await.map_err(untouched)?;
     if live.as_ref().is_some_and(|live| !may_adopt(&call, live)) {

@@ -14,5 +14,5 @@ pub async fn delete(session: &Session, urn: Urn, old: State, run: Run) -> Outcom
     let call = Call::new(session, &urn, &target, &old.inputs, &old, run).await?;
     let _turn = call.lock().await?;
     let deleted = call.behaviour.delete(&call).await;
-    deleted.map_err(|error| Failure { message: explain(&error, &target, &old.inputs), partial: None })
+    deleted.map_err(|error| Failure { message: explain(&error, &call), partial: None })
 }

@@ -41,7 +41,7 @@ pub async fn read(session: &Session, urn: Urn, old: State, run: Run) -> Outcome<
         .behaviour
         .read(&call)
         .await
-        .map_err(|error| Failure { message: explain(&error, &target, &old.inputs), partial: None })?;
+        .map_err(|error| Failure { message: explain(&error, &call), partial: None })?;
     let Some(live) = live else { return Ok(None) };
     if !is_refresh {
         let (inputs, outputs) = import(&call, named.unwrap_or_default(), live).await?;

@@ -31,7 +31,7 @@ pub async fn settled(call: &Call<'_>, answer: Value) -> Value {
 
 /// Keeps the id in the state whenever the write may have landed, so that the next run updates instead of colliding.
 pub async fn failed(mut call: Call<'_>, id: String, error: Error) -> Failure {
-    let message = explain(&error, call.target, call.inputs);
+    let message = explain(&error, &call);
     if !error.may_have_landed() {
         return Failure { message, partial: None };
     }
