@@ -21,9 +21,10 @@ def python_sdk(version: str) -> Path:
     return install_once(f"peer-python-{version}", version, install)
 
 
-def npm_sdk(version: str) -> Path:
-    """The package's JavaScript without its typings, which take minutes to check."""
+def npm_sdk(version: str, *, typings: bool = False) -> Path:
+    """The package's folder. Its typings are slow to check, so they come only on request."""
     dependencies = node_modules()
+    suffixes = (".js", ".json", ".ts") if typings else (".js", ".json")
 
     def install(folder: Path) -> None:
         folder.mkdir()
@@ -33,11 +34,12 @@ def npm_sdk(version: str) -> Path:
         with tarfile.open(archive, "r|gz") as members:
             for member in members:
                 file = (folder / member.name).resolve()
-                wanted = file.suffix in (".js", ".json") and file.is_relative_to(folder.resolve())
+                wanted = file.suffix in suffixes and file.is_relative_to(folder.resolve())
                 if wanted and member.isfile() and (content := members.extractfile(member)):
                     file.parent.mkdir(parents=True, exist_ok=True)
                     file.write_bytes(content.read())
         archive.unlink()
         (folder / "node_modules").symlink_to(dependencies)
 
-    return install_once(f"peer-npm-{version}", version, install) / "package"
+    name = f"peer-npm-{version}-typed" if typings else f"peer-npm-{version}"
+    return install_once(name, version, install) / "package"
