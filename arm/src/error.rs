@@ -11,6 +11,7 @@ pub struct Error {
     pub(crate) code: Option<String>,
     pub(crate) gone: bool,
     pub(crate) landed: bool,
+    pub(crate) out_of_time: bool,
     pub(crate) transient: Option<Transient>,
     pub(crate) retry_after: Option<Duration>,
 }
@@ -18,7 +19,16 @@ pub struct Error {
 impl Error {
     pub(crate) fn new(message: impl Into<String>) -> Self {
         let message = message.into();
-        Self { message, status: None, code: None, gone: false, landed: false, transient: None, retry_after: None }
+        Self {
+            message,
+            status: None,
+            code: None,
+            gone: false,
+            landed: false,
+            out_of_time: false,
+            transient: None,
+            retry_after: None,
+        }
     }
 
     /// The HTTP status of the reply that reported the failure.
@@ -39,6 +49,11 @@ impl Error {
     /// Whether any attempt of a write may have been applied.
     pub fn may_have_landed(&self) -> bool {
         self.landed
+    }
+
+    /// Whether another attempt was given up because it would have come after the timeout.
+    pub fn ran_out_of_time(&self) -> bool {
+        self.out_of_time
     }
 
     /// Whether the reply judged the request itself, rather than reporting an outage or throttling.

@@ -101,6 +101,7 @@ impl Subject<'_> {
             return Err(error.note(&format!("Gave up after {} attempts.", budget.failures())));
         };
         if delay >= self.context.remaining() {
+            let error = Error { out_of_time: true, ..error };
             return Err(error.note(&format!("The next attempt, in {}, would come after the timeout.", readable(delay))));
         }
         if budget.failures() == 1 || delay >= NOTICEABLE {

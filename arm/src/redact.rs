@@ -8,14 +8,19 @@ const MASK: &str = "[secret]";
 /// Shorter texts occur by chance inside other words.
 pub(crate) const DISTINCTIVE_LENGTH: usize = 8;
 
-/// Masks each secret, also where it was quoted as JSON or encoded for a URL.
+/// Masks each secret, also where it was quoted as JSON or XML, encoded for a URL, or put in another case.
 pub(crate) fn redact<'a>(text: &str, secrets: impl Iterator<Item = &'a str>) -> String {
     let mut hidden = vec![false; text.len()];
-    for secret in secrets.map(str::trim).filter(|secret| !secret.is_empty()) {
+    // Only ASCII changes case here, so positions stay those of `text`.
+    let folded = text.to_ascii_lowercase();
+    // No spelling of a secret is shorter than the secret.
+    for secret in secrets.map(str::trim).filter(|secret| (1..=text.len()).contains(&secret.len())) {
         let escaped = json_escaped(secret);
         let encoded = utf8_percent_encode(secret, COMPONENT).to_string();
-        for form in [secret, &escaped, &json_escaped(&escaped), &encoded] {
-            for (start, _) in text.match_indices(form) {
+        let (dotnet, xml) = (dotnet_escaped(secret), xml_escaped(secret));
+        let xml_attribute = xml.replace('"', "&quot;");
+        for form in [secret, &escaped, &json_escaped(&escaped), &encoded, &dotnet, &xml, &xml_attribute] {
+            for (start, _) in folded.match_indices(&form.to_ascii_lowercase()) {
                 let end = start + form.len();
                 let inside_word =
                     text[..start].ends_with(char::is_alphanumeric) || text[end..].starts_with(char::is_alphanumeric);
@@ -39,6 +44,19 @@ pub(crate) fn redact<'a>(text: &str, secrets: impl Iterator<Item = &'a str>) -> 
 fn json_escaped(text: &str) -> String {
     let quoted = serde_json::Value::from(text).to_string();
     quoted[1..quoted.len() - 1].to_owned()
+}
+
+/// As System.Text.Json writes it, which many of Azure's services use.
+fn dotnet_escaped(text: &str) -> String {
+    let escape = |character: char| match character {
+        _ if character.is_ascii() && !"\"&'+<>`".contains(character) => json_escaped(&character.to_string()),
+        _ => character.encode_utf16(&mut [0; 2]).iter().map(|unit| format!("\\u{unit:04X}")).collect(),
+    };
+    text.chars().map(escape).collect()
+}
+
+fn xml_escaped(text: &str) -> String {
+    text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;")
 }
 
 #[cfg(test)]

@@ -1,19 +1,46 @@
 //! Keeps secrets secret in all that comes back from Azure. The engine does so only at the top level.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
-use pulumi_rpc::{Map, Path, Step, Value};
+use pulumi_rpc::{Change, ChangeKind, Map, Path, Step, Value};
 
 use crate::plan::Place;
+use crate::shape::program_path;
+use crate::target::Target;
 
 /// A shorter secret would turn up in unrelated texts by chance.
 const SHORTEST_SOUGHT: usize = 6;
+/// What stands before a credential in a connection string or a signed URL.
+const CREDENTIAL_FIELDS: &[&str] =
+    &["accountkey=", "sharedaccesskey=", "sharedaccesssignature=", "password=", ";pwd=", "&sig=", "?sig=", "?code="];
+/// What a child's own id gives away in any case.
+const IDENTIFYING: &[&str] = &["id", "name", "type", "etag"];
 
 /// Where the secrets of some bodies are. Items of a list are not told apart, because Azure reorders them.
+/// Keys and names are in lower case, because Azure respells them.
 #[derive(Default)]
 struct Outline {
     is_secret: bool,
+    /// The program declares an object with keys here.
+    has_keys: bool,
     within: BTreeMap<String, Outline>,
+    /// The texts that the program declares here in clear.
+    declared: BTreeSet<String>,
+    /// The scalars that the stored outputs hold here as secrets.
+    stored: BTreeSet<String>,
+}
+
+impl Outline {
+    fn under(&mut self, key: &str) -> &mut Outline {
+        self.within.entry(key.to_lowercase()).or_default()
+    }
+
+    fn declares_item(&self, item: &Value) -> bool {
+        match (item.get("name").and_then(Value::as_str), self.within.get("name")) {
+            (Some(name), Some(names)) => names.declared.iter().any(|known| known.eq_ignore_ascii_case(name)),
+            _ => self.has_keys,
+        }
+    }
 }
 
 #[derive(Default)]
@@ -23,7 +50,7 @@ pub struct Secrets {
 }
 
 impl Secrets {
-    /// Learns from wire bodies where their secrets are, and which texts they hold.
+    /// Learns from the wire bodies that a program declares where their secrets are, and which texts they hold.
     pub fn of<'v>(bodies: impl IntoIterator<Item = &'v Value>) -> Secrets {
         let mut secrets = Secrets::default();
         bodies.into_iter().for_each(|body| learn(body, false, &mut secrets.outline, &mut secrets.texts));
@@ -38,59 +65,174 @@ impl Secrets {
         self
     }
 
+    /// What an earlier answer held as a secret stays one, until the program declares it in clear. Azure may keep a
+    /// value that the program has dropped, or that a failed update wrote.
+    pub fn and_stored(mut self, answer: &Value) -> Secrets {
+        remember(answer, false, &mut self.outline);
+        self
+    }
+
     pub fn texts(&self) -> Vec<String> {
         self.texts.clone()
     }
 
     /// Wraps what the program made secret, what repeats such a text, and what the specs or the overrides mark.
     pub fn conceal(&self, place: &Place, value: Value) -> Value {
-        self.conceal_within(Some(&self.outline), place, value)
+        let sought = self.texts.iter().filter(|text| text.len() >= SHORTEST_SOUGHT).map(|text| text.to_lowercase());
+        let concealer = Concealer { sought: sought.collect(), is_managed: self.outline.has_keys };
+        concealer.conceal(Some(&self.outline), place, value)
     }
+}
 
-    fn conceal_within(&self, outline: Option<&Outline>, place: &Place, value: Value) -> Value {
+struct Concealer {
+    sought: Vec<String>,
+    /// A program declares this resource, so it may declare its children as resources of their own.
+    is_managed: bool,
+}
+
+impl Concealer {
+    fn conceal(&self, outline: Option<&Outline>, place: &Place, value: Value) -> Value {
         if (outline.is_some_and(|outline| outline.is_secret) || place.secret) && !value.is_null() {
             return value.secret();
         }
         let place = place.narrowed(&value);
         match value {
             Value::Object(map) => {
+                let has_secret_key = place.shape.object().is_none() && map.keys().any(|key| self.gives_away(key));
                 let conceal = |(key, inner): (String, Value)| {
-                    let inner = self.conceal_within(
-                        outline.and_then(|outline| outline.within.get(&key)),
-                        &place.key(&key),
-                        inner,
-                    );
+                    let within = outline.and_then(|outline| outline.within.get(&key.to_lowercase()));
+                    let inner = self.conceal(within, &place.key(&key), inner);
                     (key, inner)
                 };
-                Value::Object(map.into_iter().map(conceal).collect())
+                Value::Object(map.into_iter().map(conceal).collect()).secret_if(has_secret_key)
             }
             Value::Array(items) => {
-                let place = place.item();
-                Value::Array(items.into_iter().map(|item| self.conceal_within(outline, &place, item)).collect())
+                let (holds_children, place) = (self.is_managed && place.is_children(), place.item());
+                let conceal = |item: Value| {
+                    let is_separate = holds_children && !outline.is_some_and(|outline| outline.declares_item(&item));
+                    if is_separate { conceal_child(item) } else { self.conceal(outline, &place, item) }
+                };
+                Value::Array(items.into_iter().map(conceal).collect())
             }
-            Value::String(text) => {
-                let repeats = self.texts.iter().any(|secret| secret.len() >= SHORTEST_SOUGHT && text.contains(secret));
-                Value::String(text).secret_if(repeats)
+            scalar => {
+                let is_secret = scalar.to_text().is_some_and(|text| {
+                    let was_secret = |here: &Outline| here.stored.contains(&text) && !here.declared.contains(&text);
+                    outline.is_some_and(was_secret) || (scalar.as_str().is_some() && self.gives_away(&text))
+                });
+                scalar.secret_if(is_secret)
             }
-            other => other,
         }
     }
+
+    fn gives_away(&self, text: &str) -> bool {
+        let text = text.to_lowercase();
+        self.sought.iter().any(|secret| text.contains(secret))
+            || CREDENTIAL_FIELDS.iter().any(|field| text.contains(field))
+    }
+}
+
+/// A parent's answer repeats its children, and only a child's own inputs say which of its values are secret.
+fn conceal_child(mut child: Value) -> Value {
+    for (key, value) in child.as_object_mut().into_iter().flatten() {
+        if !IDENTIFYING.contains(&key.as_str()) && !value.is_null() {
+            *value = std::mem::take(value).secret();
+        }
+    }
+    child
 }
 
 fn learn(value: &Value, is_secret: bool, outline: &mut Outline, texts: &mut Vec<String>) {
     match value {
         Value::Secret(inner) => {
             outline.is_secret = true;
-            learn(inner, true, &mut Outline::default(), texts);
+            learn(inner, true, outline, texts);
         }
         Value::Array(items) => items.iter().for_each(|item| learn(item, is_secret, outline, texts)),
         Value::Object(map) => {
+            outline.has_keys |= !map.is_empty();
+            map.iter().for_each(|(key, inner)| learn(inner, is_secret, outline.under(key), texts));
+        }
+        Value::String(text) if is_secret => texts.extend((!text.is_empty()).then(|| text.clone())),
+        scalar => outline.declared.extend(scalar.to_text()),
+    }
+}
+
+fn remember(value: &Value, is_secret: bool, outline: &mut Outline) {
+    match value {
+        Value::Secret(inner) => remember(inner, true, outline),
+        Value::Array(items) => items.iter().for_each(|item| remember(item, is_secret, outline)),
+        Value::Object(map) => {
             for (key, inner) in map.iter().filter(|(_, inner)| is_secret || inner.any(&Value::is_secret)) {
-                learn(inner, is_secret, outline.within.entry(key.clone()).or_default(), texts);
+                remember(inner, is_secret, outline.under(key));
             }
         }
-        Value::String(text) if is_secret && !text.is_empty() => texts.push(text.clone()),
-        _ => {}
+        scalar => outline.stored.extend(scalar.to_text().filter(|_| is_secret)),
+    }
+}
+
+/// Wraps the inputs that the specs or the overrides mark. The engine stores inputs as Check returns them.
+pub fn conceal_inputs(target: &Target, inputs: &mut Map) {
+    let mut paths = Vec::new();
+    let concealed = Secrets::default().conceal(&target.body_place(), target.shaped(inputs).wire);
+    find_secrets(&concealed, false, &mut Path::default(), &mut paths);
+    let mut program = Value::Object(std::mem::take(inputs));
+    for wire_path in paths {
+        let path = program_path(target.body_shape(), &program, &wire_path);
+        conceal_at(&mut program, &path.0);
+    }
+    *inputs = program.as_object_mut().map(std::mem::take).unwrap_or_default();
+}
+
+/// Goes on inside a secret, because a flattened container has no place of its own among the inputs.
+fn find_secrets(value: &Value, is_secret: bool, path: &mut Path, found: &mut Vec<Path>) {
+    let is_secret = is_secret || value.is_secret();
+    if is_secret && !path.0.is_empty() {
+        found.push(path.clone());
+    }
+    let items = value.as_array().into_iter().flatten().enumerate().map(|(at, item)| (Step::Index(at), item));
+    let entries = value.as_object().into_iter().flatten().map(|(key, inner)| (key.as_str().into(), inner));
+    for (step, inner) in items.chain(entries) {
+        path.0.push(step);
+        find_secrets(inner, is_secret, path, found);
+        path.0.pop();
+    }
+}
+
+fn conceal_at(value: &mut Value, path: &[Step]) {
+    let Some((step, rest)) = path.split_first() else {
+        *value = std::mem::take(value).secret();
+        return;
+    };
+    let inner = match (value, step) {
+        (Value::Object(map), Step::Key(key)) => map.get_mut(key),
+        (Value::Array(items), Step::Index(at)) => items.get_mut(*at),
+        _ => None,
+    };
+    if let Some(inner) = inner {
+        conceal_at(inner, rest);
+    }
+}
+
+/// Reports a change inside a secret as a change of that secret, because its keys are secret too.
+pub fn stop_at_secrets(changes: &mut [Change], olds: &Map, news: &Map) {
+    let steps_to_secret = |inputs: &Map, path: &Path| {
+        let Some(Step::Key(first)) = path.0.first() else { return None };
+        let mut value = inputs.get(first)?;
+        for (taken, step) in path.0.iter().enumerate().skip(1) {
+            value = match step {
+                _ if value.is_secret() => return Some(taken),
+                Step::Key(key) => value.get(key)?,
+                Step::Index(at) => value.as_array()?.get(*at)?,
+                Step::Any => return None,
+            };
+        }
+        None
+    };
+    for change in changes {
+        if let Some(steps) = [olds, news].into_iter().filter_map(|inputs| steps_to_secret(inputs, &change.path)).min() {
+            change.path.0.truncate(steps);
+            change.kind = ChangeKind::Update;
+        }
     }
 }
 
@@ -143,16 +285,20 @@ pub fn conceal_credentials(function: &str, result: &mut Map) {
         let last_word = name.rfind(char::is_uppercase).map_or(name, |at| &name[at..]);
         LABELS.contains(&last_word.to_lowercase().as_str())
     }
-    fn conceal(name: &str, value: &mut Value, within_credentials: bool) {
+    // In a record, a name says what the value is. In any other object, the user may have chosen it.
+    fn conceal(name: &str, value: &mut Value, within_credentials: bool, is_in_record: bool) {
         let suspect = within_credentials || is_credential(name);
         match value {
-            Value::Object(map) => map.iter_mut().for_each(|(key, inner)| conceal(key, inner, suspect)),
-            Value::Array(items) => items.iter_mut().for_each(|item| conceal(name, item, suspect)),
-            Value::String(_) if suspect && !is_label(name) => *value = std::mem::take(value).secret(),
+            Value::Object(map) => map.iter_mut().for_each(|(key, inner)| conceal(key, inner, suspect, false)),
+            Value::Array(items) => items.iter_mut().for_each(|item| match item {
+                Value::Object(record) => record.iter_mut().for_each(|(key, inner)| conceal(key, inner, suspect, true)),
+                other => conceal(name, other, suspect, is_in_record),
+            }),
+            Value::String(_) if suspect && !(is_in_record && is_label(name)) => *value = std::mem::take(value).secret(),
             _ => {}
         }
     }
     let holds_credentials =
         is_credential(function) || ["Settings", "CallbackUrl"].iter().any(|word| function.contains(word));
-    result.iter_mut().for_each(|(key, value)| conceal(key, value, holds_credentials));
+    result.iter_mut().for_each(|(key, value)| conceal(key, value, holds_credentials, true));
 }
