@@ -1,0 +1,12 @@
+import pytest
+
+from tests.harness import Emulator
+
+
+@pytest.fixture
+def emulator(start_emulator) -> Emulator:
+    """Every test here starts with the resource group `rg`."""
+    emulator = start_emulator()
+    emulator.put_group("rg")
+    emulator.clear_requests()
+    return emulator
