@@ -2,8 +2,17 @@
 
 mod app;
 mod authorization;
+mod keyvault;
 mod network;
+mod postgresql;
 mod resources;
+mod roles;
+mod security_insights;
+mod service_bus;
+mod storage;
+mod tags;
+mod web;
+mod wire;
 
 use async_trait::async_trait;
 use aznative_catalog::Resource;
@@ -18,9 +27,24 @@ use crate::target::Target;
 
 const BEHAVIOURS: &[(&str, &dyn Behaviour)] = &[
     ("Microsoft.App/managedEnvironments", &app::Environment),
+    ("Microsoft.Authorization/roleAssignments", &roles::Assignment),
+    ("Microsoft.Authorization/roleManagementPolicies", &roles::ManagementPolicy),
+    ("Microsoft.DBforPostgreSQL/flexibleServers/configurations", &postgresql::Configuration),
+    ("Microsoft.KeyVault/vaults", &keyvault::Vault),
+    ("Microsoft.KeyVault/vaults/accessPolicy", &keyvault::AccessPolicy),
+    ("Microsoft.KeyVault/vaults/keys", &keyvault::Item::Key),
+    ("Microsoft.KeyVault/vaults/secrets", &keyvault::Item::Secret),
     ("Microsoft.Network/virtualNetworks", &network::VirtualNetwork),
     ("Microsoft.Network/virtualNetworks/subnets", &network::Subnet),
     ("Microsoft.Resources/resourceGroups", &resources::Group),
+    ("Microsoft.Resources/tags", &tags::TagAtScope),
+    ("Microsoft.SecurityInsights/sourcecontrols", &security_insights::SourceControl),
+    ("Microsoft.ServiceBus/namespaces/topics/subscriptions/rules", &service_bus::Rule),
+    ("Microsoft.Storage/storageAccounts/blobServices/containers/blobs", &storage::Blob),
+    ("Microsoft.Storage/storageAccounts/blobServices/containers/legalHold", &storage::LegalHold),
+    ("Microsoft.Storage/storageAccounts/staticWebsite", &storage::StaticWebsite),
+    ("Microsoft.Web/sites", &web::Site),
+    ("Microsoft.Web/sites/slots", &web::Site),
 ];
 
 /// All bodies here are wire bodies. Diffs, drift, import and secrets work on them as for any other resource.
@@ -39,6 +63,11 @@ pub trait Behaviour: Sync {
     /// Undoes `id_at`.
     fn path_of<'i>(&self, id: &'i str) -> &'i str {
         id
+    }
+
+    /// Whether Azure made this one along with its parent, so that a create may write over it.
+    fn comes_with_parent(&self, _id: &str) -> bool {
+        false
     }
 
     /// Outputs to keep for as long as the resource is in the stack, given what its create found in place.

@@ -1,0 +1,244 @@
+//! Block and append blobs.
+
+use async_trait::async_trait;
+use aznative_arm::{DataRequest, DataResponse, Method};
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
+use pulumi_rpc::{Map, Value};
+use url::Url;
+
+use super::content::Content;
+use super::endpoint::Endpoint;
+use crate::call::{Call, Write};
+use crate::error::{Error, Result, unless_gone};
+use crate::services::Severity::Failure;
+use crate::services::wire::{self, TOP_LEVEL};
+use crate::services::{Behaviour, Finding, Inspection};
+
+const CONTAINER: usize = TOP_LEVEL + 4;
+const BLOCK_SIZE: u64 = 4 << 20;
+const MOST_BLOCKS: u64 = 50_000;
+const METADATA: &str = "x-ms-meta-";
+const DEFAULT_CONTENT_TYPE: &str = "application/octet-stream";
+/// Programs cannot set these, and a write that leaves them out clears them.
+const OTHERS_HEADERS: [&str; 4] = ["cache-control", "content-disposition", "content-encoding", "content-language"];
+
+pub struct Blob;
+
+#[async_trait]
+impl Behaviour for Blob {
+    async fn inspect(&self, blob: &Inspection<'_>) -> Vec<Finding> {
+        let mut findings = Vec::new();
+        let mut fail = |path: &str, text: &str| findings.push(Finding::new(Failure, path, text));
+        if is_append(&blob.declared) && wire::has(&blob.declared, "accessTier") {
+            fail("accessTier", "only a block blob has a tier. Remove it, or make the type Block.");
+        }
+        let name = blob.inputs.get("blobName").and_then(Value::as_str);
+        if blob.old.is_none() && name.is_some_and(|name| name.split('/').any(str::is_empty)) {
+            fail("blobName", "a blob's name must not be empty, start or end with `/`, or hold `//`.");
+        }
+        for (name, value) in wire::entries(&blob.declared, "metadata") {
+            let is_identifier = name.starts_with(|c: char| !c.is_ascii_digit())
+                && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
+            if !is_identifier {
+                fail("metadata", &format!("the name {name:?} must be letters, digits and `_`, with no digit first."));
+            } else if wire::spelling(&blob.declared, "metadata", name) != Some(name) {
+                fail("metadata", &format!("the name {name:?} is there twice: Azure ignores case. Remove one."));
+            } else if value.as_str().is_some_and(|text| !text.bytes().all(|byte| (b' '..=b'~').contains(&byte))) {
+                fail("metadata", &format!("the value of {name:?} must be printable ASCII. Encode it, as base64 say."));
+            }
+        }
+        findings
+    }
+
+    async fn read(&self, call: &Call<'_>) -> Result<Option<Value>> {
+        let Some(mut endpoint) = unless_gone(Endpoint::of(call).await)? else { return Ok(None) };
+        let found = unless_gone(endpoint.send(endpoint.request(Method::Head, &location(call))).await)?;
+        Ok(found.map(|headers| describe(call, endpoint.url(), &headers)))
+    }
+
+    async fn write(&self, call: &Call<'_>, write: &Write) -> Result<Value> {
+        let mut writer = Writer { endpoint: Endpoint::of(call).await?, path: location(call), call, write, found: None };
+        match writer.run().await {
+            // The old inputs must stay in the state, or the next run would take the new content for uploaded.
+            Err(error) if write.old.is_some() => Err(Error::Refused(error.to_string())),
+            outcome => outcome.map(|()| Value::Null),
+        }
+    }
+
+    async fn delete(&self, call: &Call<'_>) -> Result<()> {
+        let Some(mut endpoint) = unless_gone(Endpoint::of(call).await)? else { return Ok(()) };
+        let request = endpoint.request(Method::Delete, &location(call)).header("x-ms-delete-snapshots", "include");
+        unless_gone(endpoint.send(request).await).map(drop)
+    }
+}
+
+fn blob_name<'c>(call: &'c Call) -> &'c str {
+    call.id[wire::head(&call.id, CONTAINER + 1).len()..].strip_prefix('/').unwrap_or_default()
+}
+
+/// Below the account's endpoint.
+fn location(call: &Call) -> String {
+    format!("{}/{}", wire::segment(&call.id, CONTAINER), blob_name(call))
+}
+
+fn is_append(body: &Value) -> bool {
+    wire::text(body, "type").eq_ignore_ascii_case("Append")
+}
+
+fn describe(call: &Call, endpoint: &str, found: &DataResponse) -> Value {
+    let metadata = found.headers().filter_map(|(header, value)| {
+        let name = header.strip_prefix(METADATA)?;
+        Some((wire::spelling(&call.declared, "metadata", name).map_or(name, String::as_str).to_owned(), value.into()))
+    });
+    let url = Url::parse(endpoint).ok().and_then(|mut url| {
+        url.path_segments_mut().ok()?.pop_if_empty().extend(location(call).split('/'));
+        Some(url)
+    });
+    let texts = [
+        ("name", Some(blob_name(call))),
+        ("url", url.as_ref().map(Url::as_str)),
+        ("type", found.header("x-ms-blob-type").map(|kind| kind.trim_end_matches("Blob"))),
+        ("accessTier", found.header("x-ms-access-tier")),
+        ("contentType", found.header("content-type")),
+        ("contentMd5", found.header("content-md5")),
+    ];
+    let mut body: Map = texts.into_iter().filter_map(|(key, text)| Some((key.to_owned(), text?.into()))).collect();
+    body.insert("metadata".to_owned(), Value::Object(metadata.collect()));
+    Value::Object(body)
+}
+
+struct Writer<'c> {
+    endpoint: Endpoint<'c>,
+    path: String,
+    call: &'c Call<'c>,
+    write: &'c Write,
+    /// The blob's headers before the write.
+    found: Option<DataResponse>,
+}
+
+impl Writer<'_> {
+    async fn run(&mut self) -> Result<()> {
+        if self.write.live.is_some() {
+            self.found = unless_gone(self.endpoint.send(self.endpoint.request(Method::Head, &self.path)).await)?;
+        }
+        let Some(content) = self.content_to_upload().await? else { return self.change_in_place().await };
+        let expected = wire::text(&self.call.declared, "contentMd5");
+        if !expected.is_empty() && expected != content.md5 {
+            return Err(Error::Refused(format!(
+                "`contentMd5` is not the MD5 of `source`, which in base64 is {}. Correct or remove it.",
+                content.md5
+            )));
+        }
+        if is_append(&self.write.body) { self.upload_appending(content).await } else { self.upload(content).await }
+    }
+
+    fn found(&self, header: &str) -> &str {
+        self.found.as_ref().and_then(|found| found.header(header)).unwrap_or_default()
+    }
+
+    async fn content_to_upload(&self) -> Result<Option<Content>> {
+        let source = self.call.declared.get("source").filter(|source| !source.is_null());
+        // The engine sends an old source as its hash alone.
+        let identity = |source: &Value| source.get("hash").unwrap_or(source).reveal();
+        let before = self.write.old.as_ref().and_then(|old| old.get("source")).filter(|source| !source.is_null());
+        let md5 = wire::text(&self.call.declared, "contentMd5");
+        if self.found.is_none()
+            || before.map(identity) != source.map(identity)
+            || (source.is_some() && !md5.is_empty() && md5 != self.found("content-md5"))
+        {
+            return Content::of(source).await.map(Some);
+        }
+        if !is_append(&self.write.body) {
+            return Ok(None);
+        }
+        // An append blob that is shorter than its source was left by a create that broke off.
+        let content = Content::of(source).await?;
+        Ok(self.found("content-length").parse().is_ok_and(|length: u64| length < content.length).then_some(content))
+    }
+
+    fn put(&self, operation: &str) -> DataRequest {
+        self.endpoint.request(Method::Put, &self.path).query("comp", operation)
+    }
+
+    fn content_type(&self) -> &str {
+        Some(wire::text(&self.write.body, "contentType")).filter(|it| !it.is_empty()).unwrap_or(DEFAULT_CONTENT_TYPE)
+    }
+
+    fn with_properties(&self, request: DataRequest, md5: &str) -> DataRequest {
+        let others = OTHERS_HEADERS.map(|name| (name, self.found(name)));
+        let all = [("content-type", self.content_type()), ("content-md5", md5)].into_iter().chain(others);
+        all.filter(|(_, value)| !value.is_empty())
+            .fold(request, |request, (name, value)| request.header(format!("x-ms-blob-{name}"), value))
+    }
+
+    fn with_metadata(&self, request: DataRequest) -> DataRequest {
+        let pairs = wire::entries(&self.write.body, "metadata").filter_map(|(name, it)| Some((name, it.to_text()?)));
+        pairs.fold(request, |request, (name, value)| request.header(format!("{METADATA}{name}"), value))
+    }
+
+    fn with_everything(&self, request: DataRequest, md5: &str) -> DataRequest {
+        let request = self.with_metadata(self.with_properties(request, md5));
+        match wire::text(&self.write.body, "accessTier") {
+            "" => request,
+            tier => request.header("x-ms-access-tier", tier),
+        }
+    }
+
+    fn put_whole(&self, kind: &str, md5: &str) -> DataRequest {
+        self.with_everything(self.endpoint.request(Method::Put, &self.path), md5).header("x-ms-blob-type", kind)
+    }
+
+    /// Readers see the old content until the last request.
+    async fn upload(&mut self, mut content: Content) -> Result<()> {
+        if content.length <= BLOCK_SIZE {
+            let request = self.put_whole("BlockBlob", &content.md5).header("content-md5", &content.md5);
+            return self.endpoint.send(request.bytes(content.next(content.length).await?)).await.map(drop);
+        }
+        let size = BLOCK_SIZE.max(content.length.div_ceil(MOST_BLOCKS));
+        let mut list = String::from(r#"<?xml version="1.0" encoding="utf-8"?><BlockList>"#);
+        for at in 0..content.length.div_ceil(size) {
+            let id = STANDARD.encode(format!("{at:06}"));
+            let block = content.next(size.min(content.length - at * size)).await?;
+            let staged = self.endpoint.send(self.put("block").query("blockid", &id).bytes(block)).await;
+            // Blocks that are not committed change nothing.
+            staged.map_err(|error| Error::Refused(error.to_string()))?;
+            list.push_str(&format!("<Latest>{id}</Latest>"));
+        }
+        list.push_str("</BlockList>");
+        self.endpoint.send(self.with_everything(self.put("blocklist"), &content.md5).bytes(list.into())).await.map(drop)
+    }
+
+    /// Stores no MD5 unless the program gives one, because the next append would make it wrong.
+    async fn upload_appending(&mut self, mut content: Content) -> Result<()> {
+        self.endpoint.send(self.put_whole("AppendBlob", wire::text(&self.call.declared, "contentMd5"))).await?;
+        for at in (0..content.length).step_by(BLOCK_SIZE as usize) {
+            let block = content.next(BLOCK_SIZE.min(content.length - at)).await.map_err(Error::unfinished)?;
+            // The position keeps a repeated request from appending twice.
+            let request = self.put("appendblock").header("x-ms-blob-condition-appendpos", at.to_string());
+            self.endpoint.send(request.bytes(block)).await.map_err(Error::unfinished)?;
+        }
+        Ok(())
+    }
+
+    /// The tier goes last, because an archived blob takes no other change.
+    async fn change_in_place(&mut self) -> Result<()> {
+        let (body, live) = (&self.write.body, self.write.live.as_ref().unwrap_or(&Value::Null));
+        let md5 = Some(wire::text(&self.call.declared, "contentMd5")).filter(|md5| !md5.is_empty());
+        let md5 = md5.unwrap_or(self.found("content-md5"));
+        let metadata =
+            |body| wire::entries(body, "metadata").map(|(name, it)| (name, it.to_text())).collect::<Vec<_>>();
+        let tier = wire::text(body, "accessTier");
+        let changes = [
+            (self.content_type() != self.found("content-type") || md5 != self.found("content-md5"))
+                .then(|| self.with_properties(self.put("properties"), md5)),
+            (metadata(body) != metadata(live)).then(|| self.with_metadata(self.put("metadata"))),
+            (!tier.is_empty() && !tier.eq_ignore_ascii_case(self.found("x-ms-access-tier")))
+                .then(|| self.put("tier").header("x-ms-access-tier", tier)),
+        ];
+        for request in changes.into_iter().flatten() {
+            self.endpoint.send(request).await?;
+        }
+        Ok(())
+    }
+}

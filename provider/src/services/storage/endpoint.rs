@@ -1,0 +1,116 @@
+//! An account's blob endpoint, and the way to be let in.
+
+use std::collections::BTreeMap;
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use aznative_arm::{DataPlane, DataRequest, DataResponse, Method};
+use pulumi_rpc::Value;
+
+use crate::call::Call;
+use crate::error::{Error, Result, unless_gone};
+use crate::services::wire::{self, TOP_LEVEL};
+
+/// By account id in lower case. Storage throttles ARM calls hard, and a site has thousands of blobs.
+static KNOWN: Mutex<BTreeMap<String, Access>> = Mutex::new(BTreeMap::new());
+
+#[derive(Clone)]
+struct Access {
+    url: String,
+    /// None to send a token.
+    key: Option<String>,
+}
+
+pub struct Endpoint<'c> {
+    call: &'c Call<'c>,
+    access: Access,
+}
+
+fn known() -> MutexGuard<'static, BTreeMap<String, Access>> {
+    KNOWN.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+fn account_id<'c>(call: &'c Call) -> &'c str {
+    wire::head(&call.id, TOP_LEVEL)
+}
+
+impl<'c> Endpoint<'c> {
+    /// Fails as gone if the account does not exist.
+    pub async fn of(call: &'c Call<'c>) -> Result<Endpoint<'c>> {
+        let id = account_id(call).to_lowercase();
+        let _turn = call.session.client.lock(&format!("endpoint of {id}"), &call.context).await?;
+        let remembered = known().get(&id).cloned();
+        let access = match remembered {
+            Some(access) => access,
+            None => ask_arm(call).await?,
+        };
+        known().insert(id, access.clone());
+        Ok(Endpoint { call, access })
+    }
+
+    pub fn url(&self) -> &str {
+        &self.access.url
+    }
+
+    pub fn request(&self, method: Method, path: &str) -> DataRequest {
+        DataRequest::new(DataPlane::Blob, method, &self.access.url, path).redacting(self.call.secret_texts())
+    }
+
+    /// The key may have been rotated or disabled since it was listed.
+    pub async fn send(&mut self, request: DataRequest) -> Result<DataResponse> {
+        let refusal = match self.send_once(request.clone()).await {
+            Err(error) if error.status() == Some(403) => error,
+            outcome => return Ok(outcome?),
+        };
+        let key = match refusal.code() {
+            Some("KeyBasedAuthenticationNotPermitted") => None,
+            _ => ask_arm(self.call).await?.key,
+        };
+        if key == self.access.key {
+            return Err(self.explain(refusal));
+        }
+        self.access.key = key;
+        known().insert(account_id(self.call).to_lowercase(), self.access.clone());
+        self.send_once(request).await.map_err(|error| self.explain(error))
+    }
+
+    async fn send_once(&self, request: DataRequest) -> std::result::Result<DataResponse, aznative_arm::Error> {
+        let request = match &self.access.key {
+            Some(key) => request.shared_key(wire::name(account_id(self.call)).to_lowercase(), key),
+            None => request,
+        };
+        self.call.session.client.send_data(&request, &self.call.context).await
+    }
+
+    fn explain(&self, error: aznative_arm::Error) -> Error {
+        if error.status() != Some(403) || self.access.key.is_some() {
+            return error.into();
+        }
+        Error::Refused(format!(
+            "{error}\nThe account's keys are disabled or cannot be listed, so the provider's own login needs a data \
+             role on the account, such as Storage Blob Data Owner."
+        ))
+    }
+}
+
+async fn ask_arm(call: &Call<'_>) -> Result<Access> {
+    let id = account_id(call);
+    let account = Value::from(call.session.client.send(&call.request(Method::Get, id), &call.context).await?.body);
+    let url = wire::text(&account, "properties.primaryEndpoints.blob").to_owned();
+    if url.is_empty() {
+        return Err(Error::Refused(format!("{id} has no blob endpoint. Use an account of the kind StorageV2.")));
+    }
+    if account.at("properties.allowSharedKeyAccess") == Some(&Value::Bool(false)) {
+        return Ok(Access { url, key: None });
+    }
+    let request = call.request(Method::Post, &format!("{id}/listKeys"));
+    let keys = match call.session.client.send(&request, &call.context).await {
+        // A role without the right to list keys, or a read-only lock.
+        Err(error) if matches!(error.status(), Some(403 | 409)) => None,
+        outcome => unless_gone(outcome)?.map(|response| Value::from(response.body)),
+    };
+    let first = |keys: &Value| {
+        let listed = wire::items(keys, "keys").first().and_then(|key| key.get("value"));
+        listed.or(keys.get("key1")).and_then(Value::to_text)
+    };
+    Ok(Access { url, key: keys.as_ref().and_then(first) })
+}
