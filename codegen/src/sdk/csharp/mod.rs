@@ -66,6 +66,9 @@ fn write_config(sdk: &Sdk) -> Result<(), Error> {
             TypeSpec::Array(items) if **items == TypeSpec::String => {
                 ("GetObject<ImmutableArray<string>>", "ImmutableArray<string>")
             }
+            TypeSpec::Map(values) if **values == TypeSpec::String => {
+                ("GetObject<ImmutableDictionary<string, string>>", "ImmutableDictionary<string, string>?")
+            }
             _ => ("Get", "string?"),
         };
         let doc = doc_comment("        ", &field.spec.description);

@@ -210,6 +210,7 @@ fn write_config(sdk: &Sdk) -> Result<(), Error> {
             TypeSpec::Boolean => ("getBoolean", "boolean"),
             TypeSpec::Integer | TypeSpec::Number => ("getNumber", "number"),
             TypeSpec::Array(items) if **items == TypeSpec::String => ("getObject", "string[]"),
+            TypeSpec::Map(values) if **values == TypeSpec::String => ("getObject", "{ [key: string]: string }"),
             _ => ("getObject", "any"),
         };
         let name = scope.claim(&binding(field.wire_name), "_");
