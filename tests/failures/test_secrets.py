@@ -134,6 +134,16 @@ def test_a_parent_does_not_give_away_the_secret_of_a_separate_child(provider):
         assert prefixes == {"inline": "10.0.1.0/24", "apart": Secret("10.0.77.0/24")}
 
 
+def test_a_security_group_does_not_give_away_the_secret_of_a_rule(provider):
+    names = {"resourceGroupName": "rg", "networkSecurityGroupName": "guard"}
+    group = provider.up("network:NetworkSecurityGroup", names)
+    rule = {"access": "Allow", "direction": "Inbound", "protocol": "Tcp", "priority": 100}
+    provider.up("network:SecurityRule", {**names, **rule, "description": Secret("hush")})
+    outputs = provider.read(group).outputs
+    assert len(outputs["securityRules"]) == 1
+    assert_hidden(outputs)
+
+
 def test_what_the_specs_mark_is_secret_though_the_program_does_not_say_so(provider, emulator):
     inputs = app(emulator, configuration={"secrets": [{"name": "key", "value": "hush-value"}]})
     state = provider.up(APP, inputs)

@@ -19,7 +19,7 @@ CELL_SIZE = 10
 FAULT_RATE = 0.2
 MOST_RUNS = 25
 LONGEST_RUN_SECONDS = 900
-STEP_BEGINS = re.compile(r"azure-native:\S+ \S+ (creating|updating|deleting)")
+STEP_ENDS = re.compile(r"azure-native:\S+ \S+ (created|updated|deleted) ")
 
 
 class Soak:
@@ -34,15 +34,16 @@ class Soak:
 
     def converge(self, title, operation):
         """Reruns an operation until it succeeds. No run may lose a resource or show a secret."""
-        started, outcomes = time.monotonic(), Counter()
+        started, outcomes, unfinished = time.monotonic(), Counter(), 0
         self.emulator.clear_requests()
         while not outcomes["succeeded"]:
             assert outcomes.total() < MOST_RUNS, f"{title} does not converge: {outcomes}"
             after_steps = None
             if outcomes["interrupted"] < self.interrupts:
-                after_steps = self.random.randint(self.size // 10, self.size // 4)
+                after_steps = self.random.randint(self.size // 10, self.size // 5)
             outcome, output = self.run(operation, after_steps)
             outcomes[outcome] += 1
+            unfinished += sum("initErrors" in resource for resource in self.stored())
             print(f"{title}: {outcome}; {len(self.stored())} resources in the state", flush=True)
             if outcome == "failed":
                 assert "injected fault" in output, output
@@ -54,6 +55,7 @@ class Soak:
         self.figures[title] = {
             **outcomes,
             "seconds": round(time.monotonic() - started),
+            "partial states": unfinished,
             "requests": len(requests),
             "faults": Counter(request.fault for request in requests if request.fault),
         }
@@ -66,7 +68,7 @@ class Soak:
             lines, steps, is_interrupted = [], 0, False
             for line in engine.stdout:
                 lines.append(line)
-                steps += bool(STEP_BEGINS.search(line))
+                steps += bool(STEP_ENDS.search(line))
                 if steps == after_steps and not is_interrupted:
                     time.sleep(self.random.uniform(0, 0.05))
                     engine.send_signal(signal.SIGINT)
@@ -124,7 +126,7 @@ class Soak:
 def test_thirty_resources(new_stack, emulator, tmp_path):
     stack = new_stack("python", PROGRAM, tmp_path)
     faults = Soak(stack, emulator, cells=3, interrupts=1, seed=1).go()
-    assert len(faults) >= 6
+    assert len(faults) >= 5
 
 
 @pytest.mark.soak

@@ -35,16 +35,13 @@ def networks(cell):
             virtualNetworkName=network.name,
             addressPrefix=f"10.0.{block}.0/24",
         )
-    group = in_group("network:NetworkSecurityGroup", f"guard{cell}", tags=tags)
+    table = in_group("network:RouteTable", f"table{cell}", tags=tags)
     in_group(
-        "network:SecurityRule",
-        f"rule{cell}",
-        networkSecurityGroupName=group.name,
-        access="Deny",
-        direction="Inbound",
-        protocol="Tcp",
-        priority=100,
-        description=secret(f"rule{cell}"),
+        "network:Route",
+        f"route{cell}",
+        routeTableName=table.name,
+        nextHopType="Internet",
+        addressPrefix=secret(f"route{cell}"),
     )
 
 
