@@ -1,0 +1,55 @@
+"""The three ways to import, under the engine that deletes a resource whose import id changes."""
+
+from pathlib import Path
+
+from tests.harness import resource_id
+from tests.plans.scenes import REGION
+
+PROGRAM = Path(__file__).parent / "programs" / "imports.py"
+
+
+def test_imports(new_stack, sdk, emulator, subtests):
+    ids = {
+        name: resource_id("rg", f"Microsoft.Storage/storageAccounts/{name}")
+        for name in ("plain", "lower", "upper", "pinned", "command", "found")
+    }
+    body = {**REGION, "kind": "StorageV2", "sku": {"name": "Standard_LRS"}}
+    for id in ids.values():
+        emulator.put(id, "2023-05-01", {**body, "properties": {"accessTier": "Cool"}})
+    emulator.clear_requests()
+    spelt = {
+        **ids,
+        "lower": ids["lower"].lower(),
+        "upper": ids["upper"].upper(),
+        "pinned": ids["pinned"] + "?api-version=2023-01-01",
+        "found": ids["found"].lower() + "?api-version=2022-09-01",
+    }
+    stack = new_stack("python", PROGRAM, sdk("python", "storage@default"))
+    stack.configure({"ids": spelt})
+
+    with subtests.test("`pulumi import` prints a program with nothing internal in it"):
+        token = "azure-native:storage:StorageAccount"
+        printed = stack.pulumi(
+            "import", token, "command", ids["command"], "--yes", "--protect=false"
+        ).stdout
+        assert 'account_name="command"' in printed
+        assert "COOL" in printed.upper()
+        assert not any(
+            word in printed for word in ("__imported", "azure_api_version", "failed to validate")
+        )
+
+    with subtests.test("three ups in a row write and delete nothing"):
+        assert stack.up().changes == dict.fromkeys(["plain", "lower", "upper", "pinned"], "import")
+        assert stack.up().changes == {}
+        assert stack.up("--refresh").changes == {}
+        assert emulator.writes() == []
+
+    with subtests.test("`get` reads at the version in its id"):
+        assert stack.outputs()["found"] == ["Cool", "2022-09-01"]
+        assert {r.api_version for r in emulator.requests(ending="/found")} == {"2022-09-01"}
+
+    with subtests.test("an update keeps what only the import has seen"):
+        stack.configure({"tags": {"a": "1"}})
+        stack.up()
+        assert [r.body["properties"]["accessTier"] for r in emulator.writes()] == ["Cool"] * 5
+        assert {r.api_version for r in emulator.requests(ending="/pinned")} == {"2023-01-01"}
