@@ -7,7 +7,7 @@ import pytest
 from scripts import toolchains
 from scripts.toolchains import ROOT
 from tests.harness.process import run
-from tests.harness.programs import GO_SDK_MODULE
+from tests.harness.programs import GO_SDK_MODULE, run_go
 from tests.sdk.compilers import build_csharp
 
 EXAMPLES = ROOT / "examples"
@@ -101,13 +101,14 @@ def test_python_passes_the_type_checker(example, example_sdk, toolchain, session
 
 
 def test_go_passes_vet(example_sdk, toolchain, tmp_path):
-    go = toolchain("go")
-    toolchains.write_go_module(tmp_path, "programs", {GO_SDK_MODULE: example_sdk("go")})
+    toolchain("go")
+    sdk = example_sdk("go")
+    toolchains.write_go_module(tmp_path, "programs", {GO_SDK_MODULE: sdk})
     for main in [*EXAMPLES.glob("*/go/main.go"), *ROOT.glob("tests/programs/*/main.go")]:
         package = tmp_path / main.parent.relative_to(ROOT)
         package.mkdir(parents=True)
         shutil.copy(main, package)
-    assert run(go, "vet", "./...", cwd=tmp_path).stderr == ""
+    assert run_go(sdk, "vet", "./...", cwd=tmp_path) == ""
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,6 @@
 """Builds a Pulumi program against a generated SDK, with no download."""
 
+import fcntl
 import shutil
 from pathlib import Path
 
@@ -40,9 +41,15 @@ def build_typescript(folder: Path, sdk: Path) -> list[str | Path]:
 
 def build_go(folder: Path, sdk: Path) -> list[str | Path]:
     """Compiles `main.go`, which declares `program`, and returns the command that runs it inline."""
-    go = toolchains.go()
     toolchains.write_go_module(folder, "program", {GO_SDK_MODULE: sdk})
     shutil.copytree(toolchains.GO_MODULE / "inline", folder / "inline", dirs_exist_ok=True)
     (folder / "inline.go").write_text(_GO_INLINE)
-    run(go, "build", "-o", "bin/program", ".", cwd=folder)
+    run_go(sdk, "build", "-o", "bin/program", ".", cwd=folder)
     return [folder / "bin" / "program"]
+
+
+def run_go(sdk: Path, *arguments: str, cwd: Path) -> str:
+    """Builds take turns on an SDK, or each would compile the same large packages."""
+    with sdk.with_name(f"{sdk.name}.building").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        return run(toolchains.go(), *arguments, cwd=cwd).stderr
