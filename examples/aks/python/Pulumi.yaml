@@ -1,0 +1,3 @@
+name: aks
+description: A Kubernetes cluster with a managed identity and role assignments
+runtime: python

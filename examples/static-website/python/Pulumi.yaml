@@ -1,0 +1,3 @@
+name: static-website
+description: A static website in a storage account
+runtime: python

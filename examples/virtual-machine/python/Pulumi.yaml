@@ -1,0 +1,3 @@
+name: virtual-machine
+description: A virtual machine behind a load balancer
+runtime: python

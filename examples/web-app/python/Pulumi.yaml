@@ -1,0 +1,3 @@
+name: web-app
+description: A web app with a SQL database and a key vault
+runtime: python
