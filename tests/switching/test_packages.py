@@ -1,0 +1,211 @@
+"""Handshake, GetSchema, and the packages that `pulumi package add` makes of one version."""
+
+import base64
+import json
+
+import pytest
+from pulumi.runtime.proto import provider_pb2 as pb
+
+from tests.harness import CheckFailed, ProviderError, resource_id
+
+PACKAGE = "azure-native_app_v20240301"
+ENVIRONMENT = f"{PACKAGE}:app:ManagedEnvironment"
+CONSUMPTION = {"name": "Consumption", "workloadProfileType": "Consumption"}
+
+
+def parameterize(provider, *words):
+    arguments = pb.ParameterizeRequest.ParametersArgs(args=words)
+    return provider.call("Parameterize", pb.ParameterizeRequest(args=arguments))
+
+
+def schema(provider, package=""):
+    request = pb.GetSchemaRequest(subpackage_name=package)
+    return json.loads(provider.call("GetSchema", request).schema)
+
+
+@pytest.fixture
+def restored(start_provider):
+    """A provider as the engine starts it for a package that pulumi-azure-native made."""
+
+    def start(module, version):
+        provider, name = start_provider(), f"azure-native_{module}_{version}"
+        saved = json.dumps({"module": module, "version": version}).encode()
+        value = pb.ParameterizeRequest.ParametersValue(name=name, version="3.28.0", value=saved)
+        reply = provider.call("Parameterize", pb.ParameterizeRequest(value=value))
+        assert (reply.name, reply.version) == (name, "3.28.0")
+        provider.configure(version="3.28.0")
+        return provider
+
+    return start
+
+
+def test_handshake_agrees_with_configure(start_provider):
+    provider = start_provider()
+    greeting = provider.call("Handshake", pb.ProviderHandshakeRequest())
+    settled = provider.call("Configure", pb.ConfigureRequest(acceptSecrets=True))
+    assert greeting.accept_secrets is settled.acceptSecrets is True
+    assert greeting.accept_resources is settled.acceptResources is True
+    assert greeting.accept_outputs is settled.acceptOutputs
+    assert greeting.supports_autonaming_configuration is settled.supports_autonaming_configuration
+    assert settled.supportsPreview
+
+
+def test_the_plain_schema_holds_every_default_token_and_no_other(start_provider, binaries):
+    listed = json.loads(binaries.aznative("list", "--json").stdout)
+    plain = schema(start_provider())
+    assert plain["name"] == "azure-native"
+    assert plain["resources"].keys() == {e["token"] for e in listed if "/" not in e["token"]}
+    assert {"defaultTags", "preflight"} <= plain["config"]["variables"].keys()
+
+
+@pytest.mark.parametrize("spelling", ["v20240301", "20240301", "2024-03-01"])
+def test_a_package_has_the_peers_name_and_tokens(spelling, start_provider):
+    provider = start_provider()
+    assert parameterize(provider, "app", spelling).name == PACKAGE
+    package = schema(provider, PACKAGE)
+    assert package["name"] == PACKAGE
+    tokens = [*package["resources"], *package["functions"], *package["types"]]
+    assert all(token.startswith(f"{PACKAGE}:app:") for token in tokens)
+    aliases = {alias["type"] for alias in package["resources"][ENVIRONMENT]["aliases"]}
+    assert {
+        "azure-native:app:ManagedEnvironment",
+        "azure-native:app/v20240301:ManagedEnvironment",
+    } <= aliases
+    saved = json.loads(base64.b64decode(package["parameterization"]["parameter"]))
+    assert saved == {"module": "app", "version": "v20240301"}
+
+
+@pytest.mark.parametrize(
+    ("words", "hint"),
+    [
+        (["app"], "name a service and a version"),
+        (["app", "v20240301", "more"], "name a service and a version"),
+        (["storag", "v20230501"], "storage"),
+        (["app", "v20240302"], "v20240301"),
+    ],
+)
+def test_wrong_arguments_get_a_hint(words, hint, start_provider):
+    with pytest.raises(ProviderError, match=hint):
+        parameterize(start_provider(), *words)
+
+
+def test_a_package_keeps_the_container_apps_checks(restored, emulator):
+    provider = restored("app", "v20240301")
+    network = resource_id(emulator.put_group(), "Microsoft.Network/virtualNetworks/net")
+    subnets = [{"name": "plain", "properties": {"addressPrefix": "10.0.0.0/28"}}]
+    space = {"addressSpace": {"addressPrefixes": ["10.0.0.0/16"]}, "subnets": subnets}
+    emulator.put(network, "2024-05-01", {"location": "westeurope", "properties": space})
+    inputs = {
+        "resourceGroupName": "rg",
+        "vnetConfiguration": {"infrastructureSubnetId": f"{network}/subnets/plain"},
+        "workloadProfiles": [{"workloadProfileType": "Consumption"}],
+    }
+    with pytest.raises(CheckFailed) as refusal:
+        provider.check(ENVIRONMENT, inputs)
+    for complaint in ("needs a name", "delegated", "at least a /27"):
+        assert complaint in str(refusal.value)
+
+
+def test_a_package_keeps_behaviour_that_needs_code(restored, emulator):
+    provider, package = restored("web", "v20220901"), "azure-native_web_v20220901"
+    group = {"resourceGroupName": emulator.put_group()}
+    plan = provider.up(f"{package}:web:AppServicePlan", {**group, "sku": {"name": "B1"}})
+    site = provider.up(f"{package}:web:WebApp", {**group, "serverFarmId": plan.id})
+    provider.delete(site)
+    assert plan.id in emulator.resources()
+    assert {request.api_version for request in emulator.writes(site.id)} == {"2022-09-01"}
+
+
+def test_a_package_serves_functions(restored, emulator):
+    provider = restored("app", "v20230501")
+    names = {"resourceGroupName": emulator.put_group(), "environmentName": "apps"}
+    state = provider.up("azure-native_app_v20230501:app:ManagedEnvironment", names)
+    found = provider.invoke("azure-native_app_v20230501:app:getManagedEnvironment", names)
+    assert (found["id"], found["azureApiVersion"]) == (state.id, "2023-05-01")
+
+
+PROGRAM = """
+import pulumi
+from pulumi_azure_native_app_v20240301 import app
+
+app.ManagedEnvironment(
+    "environment",
+    resource_group_name="rg",
+    workload_profiles=[
+        app.WorkloadProfileArgs(
+            name=pulumi.Config().get("profile", "Consumption").strip(),
+            workload_profile_type="Consumption",
+        )
+    ],
+)
+"""
+
+
+def test_package_add_and_deploy(installed_stack, emulator, tmp_path):
+    emulator.put_group()
+    stack = installed_stack("python", PROGRAM, tmp_path, engine="current")
+    added = stack.pulumi("package", "add", "azure-native", "app", "v20240301", check=False)
+    generated = stack.folder / "sdks" / PACKAGE
+    # The current engine borrows the Python host of 3.125. That host cannot add the SDK to the
+    # project's requirements, and writes a keyword that Pulumi's library has since renamed.
+    assert added.returncode == 0 or "unknown method Link" in added.stderr, added.stderr
+    for file in generated.rglob("*.py"):
+        file.write_text(file.read_text().replace(" package=_utilities", " package_ref=_utilities"))
+    # The SDK reads its own version from what pip would have left.
+    metadata = generated / "pulumi_azure_native_app_v20240301-0.1.0.dist-info" / "METADATA"
+    metadata.parent.mkdir()
+    metadata.write_text("Name: pulumi_azure_native_app_v20240301\nVersion: 0.1.0\n")
+    stack.env["PYTHONPATH"] = str(generated)
+
+    assert stack.up().changes == {"environment": "create"}
+    state = stack.resources()["environment"]
+    assert state["type"] == ENVIRONMENT
+    (write,) = emulator.writes(state["id"])
+    assert write.api_version == "2024-03-01"
+    assert write.body["properties"]["workloadProfiles"] == [CONSUMPTION]
+    stack.refresh("--expect-no-changes")
+
+    stack.configure({"profile": " "})
+    assert "needs a name" in stack.preview(check=False).output
+    stack.destroy()
+    assert state["id"] not in emulator.resources()
+
+
+EXPLICIT = "azure-native:app/v20230501:ManagedEnvironment"
+IMPORTED = """
+import pulumi
+from pulumi_azure_native.app import v20230501 as app
+
+app.ManagedEnvironment(
+    "apps",
+    resource_group_name="rg",
+    environment_name="apps",
+    workload_profiles=[{"name": "Consumption", "workload_profile_type": "Consumption"}],
+    opts=pulumi.ResourceOptions(protect=True),
+)
+"""
+
+
+@pytest.fixture
+def existing(emulator):
+    id = resource_id(emulator.put_group(), "Microsoft.App/managedEnvironments/apps")
+    properties = {"workloadProfiles": [CONSUMPTION]}
+    emulator.put(id, "2023-05-01", {"location": "westeurope", "properties": properties})
+    emulator.clear_requests()
+    return id
+
+
+def test_import_of_an_explicit_version(existing, installed_stack, sdk, emulator):
+    stack = installed_stack("python", IMPORTED, sdk("python", "app@2023-05-01"))
+    stack.pulumi("import", EXPLICIT, "apps", existing, "--yes", "--generate-code=false")
+    assert stack.up().changes == {}
+    assert emulator.writes() == []
+    assert {request.api_version for request in emulator.requests(ending=existing)} == {"2023-05-01"}
+
+
+def test_import_of_an_explicit_version_prints_its_code(existing, installed_stack, sdk):
+    stack = installed_stack("python", "", sdk("python", "app@2023-05-01"), engine="current")
+    code = stack.folder / "__main__.py"
+    stack.pulumi("import", EXPLICIT, "apps", existing, "--yes", "--skip-preview", "--out", code)
+    assert "app.v20230501.ManagedEnvironment(" in code.read_text()
+    assert stack.up().changes == {}
