@@ -68,8 +68,9 @@ check-all-sdks: $(BUILD) venv ## Compile the default version of every service in
 soak: $(BUILD) venv ## Run a large stack through injected faults and interrupts
 	$(VENV)/pytest -m soak
 
-bench: $(BUILD) venv ## Measure speed and size beside the peers
-	PYTHONPATH=. $(VENV)/python scripts/bench/main.py
+bench: $(BUILD) venv ## Measure speed and size beside the peers: [BENCH_FLAGS=--help]
+	$(if $(BUILD),cargo build --release --locked --example parse_specs)
+	@PYTHONPATH=. $(VENV)/python scripts/bench/main.py $(BENCH_FLAGS)
 
 dist: ## Build the release archive into dist/
 	$(if $(BUILD),cargo build --profile dist --locked)

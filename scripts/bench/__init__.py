@@ -1,0 +1,1 @@
+"""Measures speed and size beside the peers. docs/performance.md gives the method."""

@@ -1,0 +1,135 @@
+"""The provider on its own: its start, its size, and Check and Diff of a large resource."""
+
+import time
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from itertools import pairwise
+from pathlib import Path
+from typing import Any
+
+from scripts.bench import azurerm
+from scripts.bench.measure import Cost, best, cpu_time, peak_memory
+from scripts.bench.table import MB, Row, megabytes, share
+from scripts.bench.workbench import Workbench
+from tests.harness import Emulator, Provider
+from tests.harness.process import Env, Server
+
+SIZES = (100, 1_000, 10_000)
+# Ten times the items cost 10 times as much if growth is linear, and 100 if it is quadratic.
+LINEAR_STEP = 20
+
+
+class TimedProvider(Provider):
+    """Remembers the cost of its last call, without the client's conversion of values."""
+
+    last: Cost
+
+    def call(self, method: str, request: Any) -> Any:
+        pid = self.server.process.pid
+        cpu, wall = cpu_time(pid), time.perf_counter()
+        reply = super().call(method, request)
+        self.last = Cost(time.perf_counter() - wall, cpu_time(pid) - cpu, peak_memory(pid))
+        return reply
+
+
+def start(bench: Workbench) -> Iterator[Row]:
+    """The provider's start, and its memory after one Check."""
+    folder = bench.new_folder()
+    ours = best(lambda: _announce(bench.binaries.provider, {}, folder), runs=20)
+    program, handshake = azurerm.program(), azurerm.handshake(folder)
+    theirs = best(lambda: _announce(program, handshake, folder), runs=10)
+    name = f"{azurerm.NAME} {azurerm.VERSION}"
+    yield Row(
+        "Provider: start to address announced",
+        f"{ours}: {share(ours.wall, theirs.wall)}",
+        f"{name}: {theirs}",
+        "5% of its time",
+        ours.wall <= theirs.wall / 20,
+    )
+    with _configured(bench) as provider:
+        network = {
+            "resourceGroupName": "rg",
+            "addressSpace": {"addressPrefixes": ["10.0.0.0/16"]},
+            "subnets": [{"name": "apps", "addressPrefix": "10.0.0.0/23"}],
+        }
+        provider.check("network:VirtualNetwork", network)
+        yield Row(
+            "Provider: memory after checking a virtual network",
+            megabytes(provider.last.memory),
+            f"{name}, only started: {megabytes(theirs.memory)}",
+            "30 MB",
+            provider.last.memory <= 30 * MB,
+        )
+
+
+def binary(bench: Workbench) -> Iterator[Row]:
+    """The size of the provider."""
+    size = bench.binaries.provider.stat().st_size
+    yield Row(
+        "Provider binary, all of Azure inside",
+        megabytes(size),
+        "pulumi-azure-native: 165 MB (published, not measured here)",
+        "25 MB",
+        size <= 25 * MB,
+    )
+
+
+def scaling(bench: Workbench) -> Iterator[Row]:
+    """Check and Diff of one large resource."""
+    with _configured(bench) as provider:
+        checks, diffs = zip(*(_check_and_diff(provider, size) for size in SIZES), strict=True)
+    for method, costs in (("Check", checks), ("Diff", diffs)):
+        steps = [larger.cpu / smaller.cpu for smaller, larger in pairwise(costs)]
+        yield Row(
+            f"{method} of a route table with {', '.join(f'{size:,}' for size in SIZES)} routes",
+            "; ".join(cost.times for cost in costs),
+            f"CPU over the size before: {' and '.join(f'{step:.1f}' for step in steps)} times",
+            f"linear: under {LINEAR_STEP} times a step",
+            max(steps) < LINEAR_STEP,
+        )
+
+
+def _check_and_diff(provider: TimedProvider, size: int) -> tuple[Cost, Cost]:
+    routes = [
+        {"name": f"r{n}", "addressPrefix": f"10.{n // 256}.{n % 256}.0/24", "nextHopType": "None"}
+        for n in range(size)
+    ]
+    table = {"resourceGroupName": "rg", "routes": routes}
+    old = provider.up("network:RouteTable", table, name=f"table{size}")
+    # In reverse, so that items can be paired only by their keys.
+    edited = {**table, "routes": [*routes[:0:-1], {**routes[0], "nextHopType": "Internet"}]}
+    checked = provider.check(old.token, edited, old.inputs, name=old.name)
+
+    def check() -> Cost:
+        provider.check(old.token, edited, old.inputs, name=old.name)
+        return provider.last
+
+    def diff() -> Cost:
+        paths = provider.diff(old, checked).paths
+        assert paths == {f"routes[{size - 1}].nextHopType": "UPDATE"}, list(paths.items())[:5]
+        return provider.last
+
+    return best(check, patience=4), best(diff, patience=4)
+
+
+def _announce(program: Path, env: Env, folder: Path) -> Cost:
+    begin = time.perf_counter()
+    server = Server(program, env=env, log=folder / "start.log")
+    try:
+        wall, pid = time.perf_counter() - begin, server.process.pid
+        return Cost(wall, cpu_time(pid), peak_memory(pid))
+    finally:
+        server.kill()
+
+
+@contextmanager
+def _configured(bench: Workbench) -> Iterator[TimedProvider]:
+    folder = bench.new_folder()
+    with ExitStack() as cleanup:
+        emulator = Emulator(bench.binaries, log=folder / "emulator.log")
+        cleanup.callback(emulator.kill)
+        emulator.put_group("rg")
+        provider = TimedProvider(bench.binaries, env=emulator.env, log=folder / "provider.log")
+        cleanup.callback(provider.kill)
+        provider.configure()
+        yield provider
