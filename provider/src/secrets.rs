@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use pulumi_rpc::{Change, ChangeKind, Map, Path, Step, Value};
+use pulumi_rpc::{Change, ChangeKind, Map, Path, SIGNATURE, Step, Value};
 
 use crate::plan::Place;
 use crate::shape::program_path;
@@ -47,6 +47,8 @@ impl Outline {
 pub struct Secrets {
     outline: Outline,
     texts: Vec<String>,
+    /// All that the inputs say in clear, in lower case.
+    public: String,
 }
 
 impl Secrets {
@@ -60,6 +62,7 @@ impl Secrets {
     /// Also recognises the secret texts of a value that is not a wire body.
     pub fn and_texts_of(mut self, value: &Value) -> Secrets {
         learn(value, false, &mut Outline::default(), &mut self.texts);
+        add_clear_texts(value, &mut self.public);
         self.texts.sort();
         self.texts.dedup();
         self
@@ -79,6 +82,8 @@ impl Secrets {
     /// Wraps what the program made secret, what repeats such a text, and what the specs or the overrides mark.
     pub fn conceal(&self, place: &Place, value: Value) -> Value {
         let sought = self.texts.iter().filter(|text| text.len() >= SHORTEST_SOUGHT).map(|text| text.to_lowercase());
+        // A setting that repeats the resource's name must not make its id and its host name secret.
+        let sought = sought.filter(|text| !self.public.contains(text));
         let concealer = Concealer { sought: sought.collect(), is_managed: self.outline.has_keys };
         concealer.conceal(Some(&self.outline), place, value)
     }
@@ -97,6 +102,11 @@ impl Concealer {
         }
         let place = place.narrowed(&value);
         match value {
+            // The engine cannot read an asset with a secret inside it.
+            Value::Object(_) if value.get(SIGNATURE).is_some() => {
+                let is_secret = value.any(&|inner| inner.as_str().is_some_and(|text| self.gives_away(text)));
+                value.secret_if(is_secret)
+            }
             Value::Object(map) => {
                 let has_secret_key = place.shape.object().is_none() && map.keys().any(|key| self.gives_away(key));
                 let conceal = |(key, inner): (String, Value)| {
@@ -154,6 +164,15 @@ fn learn(value: &Value, is_secret: bool, outline: &mut Outline, texts: &mut Vec<
         }
         Value::String(text) if is_secret => texts.extend((!text.is_empty()).then(|| text.clone())),
         scalar => outline.declared.extend(scalar.to_text()),
+    }
+}
+
+fn add_clear_texts(value: &Value, all: &mut String) {
+    match value {
+        Value::Array(items) => items.iter().for_each(|item| add_clear_texts(item, all)),
+        Value::Object(map) => map.values().for_each(|inner| add_clear_texts(inner, all)),
+        Value::String(text) => all.extend([text.to_lowercase().as_str(), "\0"]),
+        _ => {}
     }
 }
 
