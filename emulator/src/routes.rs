@@ -149,6 +149,11 @@ fn scan(templates: &[Template], id: &str) -> Route {
             }
         }
     }
+    // A list that only has the children's type, as `defaultSecurityRules` has, loses to one that has their name.
+    let is_named =
+        |(path, kind): &(&str, &str)| path.rsplit('.').next().is_some_and(|it| it.eq_ignore_ascii_case(kind));
+    let named: Vec<&str> = route.inline_lists.iter().copied().filter(is_named).map(|(_, kind)| kind).collect();
+    route.inline_lists.retain(|list| is_named(list) || !named.contains(&list.1));
     let rank = |template: &str| std::cmp::Reverse(exactness(template));
     route.resources.sort_by_cached_key(|resource| (resource.api_version(), rank(&resource.def.path)));
     route.functions.sort_by_cached_key(|function| (&function.version.api_version, rank(&function.def.path)));

@@ -11,6 +11,7 @@ mod network;
 mod operational_insights;
 mod postgresql;
 mod resources;
+mod security_insights;
 mod service_bus;
 mod sql;
 mod storage;
@@ -77,6 +78,7 @@ const TABLES: &[Table] = &[
     operational_insights::TYPES,
     postgresql::TYPES,
     resources::TYPES,
+    security_insights::TYPES,
     service_bus::TYPES,
     sql::TYPES,
     storage::TYPES,

@@ -16,7 +16,7 @@ impl Behaviour for Configuration {
     async fn write(&self, call: &Call<'_>, write: &Write) -> Result<Value> {
         let mut body = write.body.clone();
         if !wire::has(&body, "properties.value") {
-            body = default_of(call, write.live.as_ref().unwrap_or(&Value::Null))?;
+            body = write.live.as_ref().and_then(default_of).unwrap_or(body);
         } else if !wire::has(&call.declared, "properties.source") {
             wire::set(&mut body, "properties.source", "user-override");
         }
@@ -25,18 +25,17 @@ impl Behaviour for Configuration {
 
     async fn delete(&self, call: &Call<'_>) -> Result<()> {
         let Some(live) = call.read_from_arm().await? else { return Ok(()) };
-        let write = Write { body: default_of(call, &live)?, old: None, live: Some(live) };
-        unless_gone(call.write_to_arm(&write).await).map(drop)
+        let body = default_of(&live).ok_or_else(|| {
+            Error::Refused(format!(
+                "Azure names no default for {}. To leave it as it is, set the resource option retainOnDelete.",
+                call.id
+            ))
+        })?;
+        unless_gone(call.write_to_arm(&Write { body, old: None, live: Some(live) }).await).map(drop)
     }
 }
 
-fn default_of(call: &Call, live: &Value) -> Result<Value> {
-    let value = live.at("properties.defaultValue").and_then(Value::to_text).ok_or_else(|| {
-        Error::Refused(format!(
-            "Azure names no default for {}. Declare its `value`, or leave it as it is with the resource option \
-             retainOnDelete.",
-            call.id
-        ))
-    })?;
-    Ok(json!({"properties": {"value": value, "source": "system-default"}}).into())
+fn default_of(live: &Value) -> Option<Value> {
+    let value = live.at("properties.defaultValue")?.to_text()?;
+    Some(json!({"properties": {"value": value, "source": "system-default"}}).into())
 }

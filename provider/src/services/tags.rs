@@ -27,6 +27,10 @@ impl Behaviour for TagAtScope {
 
     /// Removes first, because a scope holds only so many tags.
     async fn write(&self, call: &Call<'_>, write: &Write) -> Result<Value> {
+        if write.live.is_none() {
+            // There is nothing to merge with, and a PATCH needs something that exists.
+            return call.write_to_arm(write).await;
+        }
         if let Some(old) = &write.old {
             // With the old inputs still in the state, the next run removes them.
             remove(call, old, &write.body).await.map_err(|error| Error::Refused(error.to_string()))?;

@@ -100,6 +100,20 @@ pub fn serve_items(cloud: &mut Cloud, request: &Request) -> Outcome {
     match (request.method.as_str(), is_deleted, rest) {
         ("GET", false, [] | [_]) => Reply::ok(bundle(request, &item)),
         ("GET", true, []) => Reply::ok(deleted_bundle(request, &item)),
+        ("PATCH", false, [] | [_]) if kind == "keys" => {
+            let sent = request.object()?;
+            cloud.store.edit(&item.id, |body| {
+                for (from, to) in [("tags", "tags"), ("key_ops", "properties.keyOps")] {
+                    if sent.has(from) {
+                        body.set(to, sent.at(from).clone());
+                    }
+                }
+                if sent.has("attributes") {
+                    body.slot("properties.attributes").merge(sent.at("attributes"));
+                }
+            });
+            Reply::ok(bundle(request, &cloud.require(&item.id)?))
+        }
         ("DELETE", false, []) => {
             cloud.store.remove(&item.id);
             if soft_deletes(&vault) {

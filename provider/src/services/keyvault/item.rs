@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use async_trait::async_trait;
 use aznative_arm::{DataPlane, DataRequest, Method};
-use pulumi_rpc::Value;
+use pulumi_rpc::{Map, Value};
 
 use super::{is_conflict, name_is_soft_deleted, purge_failed, purge_is_barred};
 use crate::call::{Call, Write};
@@ -32,20 +32,12 @@ impl Behaviour for Item {
             }
             outcome => (outcome?, write.live.is_some()),
         };
-        if *self == Item::Key && existed && !is_within(&call.target.body_place(), &call.declared, Some(&answer)) {
-            call.warn(format!(
-                "ARM only creates keys, so {} is not as the program declares it. Give the key another name, or change \
-                 it with `az keyvault key set-attributes`.",
-                call.id
-            ))
-            .await;
-        }
-        Ok(answer)
+        if *self == Item::Key && existed { update_key(call, &write.body, answer).await } else { Ok(answer) }
     }
 
     async fn delete(&self, call: &Call<'_>) -> Result<()> {
         let Some(vault) = call.get(wire::parent(&call.id)).await? else { return Ok(()) };
-        let deleted = unless_gone(self.send(call, &vault, Method::Delete, "", "").await);
+        let deleted = unless_gone(send(call, self.request(call, &vault, Method::Delete, "", "")).await);
         let deleted = deleted.map_err(|error| self.explain(error, "delete"))?;
         if !call.session.settings.purge_on_delete || deleted.as_ref().is_some_and(|it| !wire::has(it, "recoveryId")) {
             return Ok(());
@@ -55,7 +47,8 @@ impl Behaviour for Item {
             return Ok(());
         }
         let is_under_way = |error: &Error| is_conflict(error) || (deleted.is_some() && error.is_gone());
-        let purged = patiently(|| self.send(call, &vault, Method::Delete, "deleted", ""), is_under_way).await;
+        let purged =
+            patiently(|| send(call, self.request(call, &vault, Method::Delete, "deleted", "")), is_under_way).await;
         unless_gone(purged).map(drop).map_err(|error| purge_failed(&self.explain(error, "purge"), &call.id))
     }
 }
@@ -68,13 +61,12 @@ impl Item {
         }
     }
 
-    /// Asks for `<state>secrets/<name><action>`, or the same of keys.
-    async fn send(self, call: &Call<'_>, vault: &Value, method: Method, state: &str, action: &str) -> Result<Value> {
+    /// For `<state>secrets/<name><action>`, or the same of keys.
+    fn request(self, call: &Call, vault: &Value, method: Method, state: &str, action: &str) -> DataRequest {
         let path = format!("{state}{}s/{}{action}", self.word(), wire::name(&call.id));
-        let request = DataRequest::new(DataPlane::Vault, method, wire::text(vault, "properties.vaultUri"), &path);
-        let response =
-            call.session.client.send_data(&request.query("api-version", DATA_VERSION), &call.context).await?;
-        Ok(serde_json::from_slice::<serde_json::Value>(&response.body).unwrap_or_default().into())
+        DataRequest::new(DataPlane::Vault, method, wire::text(vault, "properties.vaultUri"), &path)
+            .query("api-version", DATA_VERSION)
+            .redacting(call.secret_texts())
     }
 
     async fn recover_and_write(self, call: &Call<'_>, write: &Write, conflict: &Error) -> Result<Value> {
@@ -85,7 +77,9 @@ impl Item {
             return Err(name_is_soft_deleted(conflict, kind, &call.id, &purge));
         }
         let vault = call.get(vault_id).await?.unwrap_or_default();
-        let recovered = patiently(|| self.send(call, &vault, Method::Post, "deleted", "/recover"), is_conflict).await;
+        let recovered =
+            patiently(|| send(call, self.request(call, &vault, Method::Post, "deleted", "/recover")), is_conflict)
+                .await;
         recovered.map_err(|error| self.explain(error, "recover"))?;
         patiently(|| call.write_to_arm(write), is_conflict).await.map_err(Error::unfinished)
     }
@@ -100,6 +94,42 @@ impl Item {
             kind = self.word(),
         ))
     }
+}
+
+async fn send(call: &Call<'_>, request: DataRequest) -> Result<Value> {
+    let response = call.session.client.send_data(&request, &call.context).await?;
+    Ok(serde_json::from_slice::<serde_json::Value>(&response.body).unwrap_or_default().into())
+}
+
+/// ARM answers a write of an existing key with that key, unchanged.
+async fn update_key(call: &Call<'_>, wanted: &Value, mut live: Value) -> Result<Value> {
+    let place = call.target.body_place();
+    let tags = |body: &Value| Value::Object(wire::without_nulls(body, "tags")).reveal();
+    let mut patch = Map::new();
+    if tags(wanted) != tags(&live) {
+        patch.insert("tags".to_owned(), Value::Object(wire::without_nulls(wanted, "tags")));
+    }
+    for (in_arm, in_vault) in [("keyOps", "key_ops"), ("attributes", "attributes")] {
+        let (place, path) = (place.key("properties").key(in_arm), format!("properties.{in_arm}"));
+        let changed = wanted.at(&path).filter(|value| !is_within(&place, value, live.at(&path)));
+        patch.extend(changed.map(|value| (in_vault.to_owned(), value.clone())));
+    }
+    if !patch.is_empty() {
+        let vault = call.get(wire::parent(&call.id)).await?.unwrap_or_default();
+        let request = Item::Key.request(call, &vault, Method::Patch, "", "/");
+        let updated = send(call, request.bytes(Value::Object(patch).reveal().to_string().into())).await;
+        updated.map_err(|error| Item::Key.explain(error, "update"))?;
+        live = call.read_from_arm().await.ok().flatten().unwrap_or(live);
+    }
+    if !is_within(&place, &call.declared, Some(&live)) {
+        call.warn(format!(
+            "{} is not as the program declares it: only the tags, operations and attributes of an existing key \
+             change. For the rest, give the key another name.",
+            call.id
+        ))
+        .await;
+    }
+    Ok(live)
 }
 
 /// ARM passes the vault's message on under several codes and statuses.

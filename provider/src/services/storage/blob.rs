@@ -14,6 +14,7 @@ use crate::error::{Error, Result, unless_gone};
 use crate::services::Severity::Failure;
 use crate::services::wire::{self, TOP_LEVEL};
 use crate::services::{Behaviour, Finding, Inspection};
+use crate::state::IMPORTED;
 
 const CONTAINER: usize = TOP_LEVEL + 4;
 const BLOCK_SIZE: u64 = 4 << 20;
@@ -143,9 +144,10 @@ impl Writer<'_> {
         let identity = |source: &Value| source.get("hash").unwrap_or(source).reveal();
         let before = self.write.old.as_ref().and_then(|old| old.get("source")).filter(|source| !source.is_null());
         let md5 = wire::text(&self.call.declared, "contentMd5");
+        let only_imported = self.call.outputs.get(IMPORTED).is_some_and(|sent| !wire::has(sent, "source"));
         if self.found.is_none()
             || before.map(identity) != source.map(identity)
-            || (source.is_some() && !md5.is_empty() && md5 != self.found("content-md5"))
+            || (source.is_some() && (only_imported || (!md5.is_empty() && md5 != self.found("content-md5"))))
         {
             return Content::of(source).await.map(Some);
         }
