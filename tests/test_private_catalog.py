@@ -1,0 +1,53 @@
+"""A user's own specs, served by the CLI, the emulator and the provider."""
+
+import json
+
+WIDGET = {"$ref": "#/definitions/Widget"}
+PATH = (
+    "/subscriptions/{subscriptionId}/resourceGroups/{resourceGroupName}"
+    "/providers/Contoso.Widgets/widgets/{widgetName}"
+)
+SPEC = {
+    "info": {"version": "2025-06-01"},
+    "paths": {
+        PATH: {
+            "get": {"operationId": "Widgets_Get", "responses": {"200": {"schema": WIDGET}}},
+            "put": {"parameters": [{"name": "body", "in": "body", "schema": WIDGET}]},
+            "delete": {},
+        }
+    },
+    "definitions": {
+        "Widget": {
+            "properties": {
+                "properties": {
+                    "x-ms-client-flatten": True,
+                    "properties": {"size": {"type": "integer"}},
+                }
+            }
+        }
+    },
+}
+
+
+def test_a_private_service_deploys_beside_the_built_in_ones(
+    binaries, start_emulator, start_provider, tmp_path
+):
+    folder = (
+        tmp_path / "specification/widgets/resource-manager/Contoso.Widgets/Core/stable/2025-06-01"
+    )
+    folder.mkdir(parents=True)
+    (folder / "widgets.json").write_text(json.dumps(SPEC))
+    binaries.aznative("catalog", "--specs", tmp_path, "--out", tmp_path / "catalog")
+    env = {"AZNATIVE_CATALOG": str(tmp_path / "catalog")}
+    assert (
+        "contosowidgets/v20250601:Widget" in binaries.aznative("list", "Contoso.W", env=env).stdout
+    )
+
+    emulator = start_emulator(env=env)
+    provider = start_provider({**emulator.env, **env})
+    provider.configure()
+    provider.up("resources:ResourceGroup", {"resourceGroupName": "g", "location": "westeurope"})
+    widget = provider.up("contosowidgets:Widget", {"resourceGroupName": "g", "size": 3})
+    assert widget.outputs["size"] == 3
+    sent = emulator.writes()[-1]
+    assert (sent.api_version, sent.body) == ("2025-06-01", {"properties": {"size": 3}})
