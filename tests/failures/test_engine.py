@@ -14,6 +14,7 @@ from tests.harness import group_id
 from tests.harness.process import run
 
 PROGRAM = Path(__file__).parent / "programs" / "account.py"
+UNATTENDED = ("--yes", "--skip-preview", "--generate-code=false")
 PLUGIN = "pulumi-resource-azure-native"
 
 
@@ -93,7 +94,7 @@ def test_the_advice_after_a_killed_provider_works(new_account_stack, emulator):
     assert len(emulator.writes()) == 1
     assert "--provider" in refusal
     (command,) = re.findall(r"^\s*pulumi (import .*)$", refusal, re.MULTILINE)
-    stack.pulumi(*shlex.split(command), "--yes", "--skip-preview", "--generate-code=false")
+    stack.pulumi(*shlex.split(command), *UNATTENDED)
     stack.up()
     assert stack.resources()["account"]["id"] == ACCOUNT_ID
     assert not stack.resources()["account"].get("protect")
@@ -123,8 +124,9 @@ def test_after_a_killed_engine_the_provider_ends_and_the_create_is_imported(
     stack.pulumi("cancel", "--yes")
     (pending,) = json.loads(stack.state_text())["checkpoint"]["latest"]["pending_operations"]
     id = ACCOUNT_ID.removesuffix("account") + pending["resource"]["inputs"]["accountName"]
-    imports = [f"--import-pending-creates={word}" for word in (pending["resource"]["urn"], id)]
-    stack.refresh(*imports)
+    stack.pulumi("import", pending["resource"]["type"], "account", id, *UNATTENDED)
     stack.up()
+    stack.refresh("--clear-pending-creates")
+    assert "pending_operations" not in stack.state_text()
     assert stack.resources()["account"]["id"] == id
     assert_converged(stack, emulator)

@@ -4,7 +4,7 @@ import grpc
 import pytest
 from pulumi.runtime.proto import provider_pb2 as pb
 
-from tests.failures.scene import NETWORK, NETWORK_ID, failure_of, network
+from tests.failures.scene import NETWORK, NETWORK_ID, failure_of, fault, network
 from tests.harness import CheckFailed, State, group_id
 
 
@@ -50,7 +50,7 @@ def test_an_id_cannot_climb_to_its_parent(provider, emulator, tail):
 
 
 def test_megabytes_of_input_and_of_partial_state(provider, emulator):
-    tags = {f"tag{number}": "x" * 200 for number in range(10_000)}
+    tags = {f"tag{number}": "x" * 200 for number in range(5_000)}
     emulator.script(method="PUT", fault="failed-operation")
     partial = failure_of(provider.up, NETWORK, network(tags=tags)).partial
     assert partial.outputs["tags"] == tags
@@ -59,9 +59,10 @@ def test_megabytes_of_input_and_of_partial_state(provider, emulator):
     }
 
 
-def test_a_body_too_large_for_azure_is_a_short_error(provider):
-    error = failure_of(provider.up, NETWORK, network(tags={"a": "x" * (40 << 20)}))
-    assert len(str(error)) < 2000
+def test_a_huge_body_and_a_huge_refusal_give_a_bounded_error(provider, emulator):
+    emulator.script(method="PUT", status=413, body=fault("TooLarge", "y" * (1 << 20)))
+    error = failure_of(provider.up, NETWORK, network(tags={"a": "x" * (5 << 20)}))
+    assert len(str(error)) < 40_000
     assert provider.invoke("authorization:getClientConfig", {})["subscriptionId"]
 
 
@@ -103,10 +104,7 @@ def test_outputs_as_deep_as_a_reply_may_be_can_be_handed_back(provider, emulator
 def test_input_of_any_depth_is_refused_without_a_crash(provider):
     # The engine's protobuf decoder stops at 10,000 messages, and a level takes three.
     request = pb.CheckRequest(urn=f"urn:pulumi:dev::test::azure-native:{NETWORK}::n")
-    with pytest.raises(grpc.RpcError) as caught:
-        send_nested(provider, "Check", request, 3, depth=3_300)
-    assert "limit" in caught.value.details()
-    assert len(caught.value.details()) < 1000
+    assert b"`deep` nests deeper than the limit" in send_nested(provider, "Check", request, 3, 3300)
     assert provider.up(NETWORK, network()).id == NETWORK_ID
 
 

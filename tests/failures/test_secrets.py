@@ -20,7 +20,7 @@ from tests.failures.scene import (
     network,
 )
 from tests.harness import CheckFailed, Secret, resource_id, reveal
-from tests.harness.values import from_struct, to_struct
+from tests.harness.values import SIGNATURE_KEY, from_struct, to_struct
 
 PASSWORD = 'hush-Pa55+w\'rd&<"x">'
 
@@ -150,6 +150,18 @@ def test_what_the_specs_mark_is_secret_though_the_program_does_not_say_so(provid
     assert reveal(state.inputs)["configuration"] == inputs["configuration"]
     assert_hidden(state.inputs, state.outputs)
     assert not provider.plan(state, inputs).changes
+
+
+def test_a_secret_that_only_repeats_the_name_does_not_spread(provider):
+    outputs = provider.up(NETWORK, network(tags={"share": Secret("network")})).outputs
+    assert (outputs["id"], outputs["name"]) == (NETWORK_ID, "network")
+    assert outputs["tags"] == {"share": Secret("network")}
+
+
+def test_an_asset_with_a_credential_becomes_secret_as_a_whole(provider):
+    source = {SIGNATURE_KEY: "c44067f5952c0a294b673a41bacd8c17", "text": "Server=s;Password=hush"}
+    names = {"resourceGroupName": "rg", "accountName": "account", "containerName": "files"}
+    assert provider.check("storage:Blob", {**names, "source": source})["source"] == Secret(source)
 
 
 SPELLINGS = {
