@@ -148,3 +148,18 @@ def test_every_default_token_of_v2_is_served(serving, peer_sdk):
         except ProviderError:
             unserved.append(token)
     assert unserved == []
+
+
+def test_a_property_that_the_peer_calls_by_its_wire_name(serving, provider, emulator):
+    theirs, token = serving(version="3.28.0"), "machinelearningservices:CodeContainer"
+    workspace = {"resourceGroupName": "rg", "workspaceName": "models"}
+    theirs.up("machinelearningservices:Workspace", workspace)
+    inputs = {**workspace, "name": "code", "properties": {"description": "Training"}}
+
+    state = theirs.up(token, inputs)
+    assert emulator.writes()[-1].body["properties"]["description"] == "Training"
+    assert state.outputs["properties"]["description"] == "Training"
+    state, drift = theirs.refresh(state)
+    assert drift.paths == theirs.plan(state, inputs).paths == {}
+    with pytest.raises(CheckFailed, match="codeContainerProperties"):
+        provider.check(token, inputs)

@@ -65,6 +65,7 @@ app = web.WebApp(
     server_farm_id=plan.id,
     kind="functionapp",
     https_only=True,
+    client_affinity_enabled=False,
     site_config=web.SiteConfigArgs(
         app_settings=[web.NameValuePairArgs(name=name, value=settings[name]) for name in settings]
     ),

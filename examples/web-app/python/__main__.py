@@ -87,6 +87,7 @@ app = web.WebApp(
     resource_group_name=group.name,
     server_farm_id=plan.id,
     https_only=True,
+    client_affinity_enabled=False,
     identity=web.ManagedServiceIdentityArgs(type=web.ManagedServiceIdentityType.SYSTEM_ASSIGNED),
     site_config=web.SiteConfigArgs(
         linux_fx_version="PYTHON|3.12",
