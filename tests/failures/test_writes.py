@@ -127,6 +127,18 @@ def test_taking_back_a_failed_update_removes_the_list_items_that_it_added(provid
     assert [rule["value"] for rule in rules] == ["203.0.113.1"]
 
 
+def test_taking_back_a_failed_update_removes_its_children_and_no_others(provider, emulator):
+    state = provider.up(NETWORK, network())
+    names = {"resourceGroupName": "rg", "virtualNetworkName": "network"}
+    provider.up("network:Subnet", {**names, "addressPrefix": "10.0.1.0/24"}, name="apart")
+    emulator.script(method="PUT", fault="failed-operation")
+    new = network(subnets=[{"name": "inline", "addressPrefix": "10.0.2.0/24"}])
+    partial = failure_of(provider.up, NETWORK, new, state).partial
+    assert len(partial.outputs["subnets"]) == 2
+    subnets = retry(provider, partial, network()).outputs["subnets"]
+    assert [subnet["name"] for subnet in subnets] == ["apart"]
+
+
 def test_a_create_that_only_seemed_to_land_converges_or_is_destroyed(provider, emulator):
     emulator.script(method="PUT", fault="server-error", times=10)
     partial = failure_of(provider.up, NETWORK, network()).partial
