@@ -22,9 +22,9 @@ def specs(bench: Workbench) -> Iterator[Row]:
     threads = str(len(os.sched_getaffinity(0)))
 
     def compile_with(*flags: str) -> Cost:
-        command = (bench.binaries.cli, "catalog", "--specs", CHECKOUT, *flags)
+        command = (bench.binaries.cli, "catalog", "--specs", CHECKOUT)
         env = {"RAYON_NUM_THREADS": threads}
-        return best(lambda: whole(*command, "--out", bench.new_folder(), env=env), runs=3)
+        return best(lambda: whole(*command, *flags, "--out", bench.new_folder(), env=env), runs=3)
 
     parsing = best(lambda: whole(parser, CHECKOUT, threads), runs=3)
     for kind, flags in (("without", ["--no-descriptions"]), ("with", [])):

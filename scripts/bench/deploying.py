@@ -32,6 +32,8 @@ for n in range(1, pulumi.Config().require_int("count")):
 """
 SELECTION = ("resources@default", "network@default", "managedidentity@default")
 SAMPLE_SECONDS = 0.05
+# Otherwise the engine rewrites its whole state twice for each resource, which dwarfs all else.
+STATE_WRITTEN_ONCE = {"PULUMI_EXPERIMENTAL": "true", "PULUMI_SKIP_CHECKPOINTS": "true"}
 
 
 class Session:
@@ -96,7 +98,7 @@ def _deploy(
         sdk=bench.sdk("python", *SELECTION),
         engine=engine,
         binaries=bench.binaries,
-        env=emulator.env,
+        env={**emulator.env, **STATE_WRITTEN_ONCE},
     )
     stack.configure({"count": count})
     log, begin = folder / "up.log", time.perf_counter()
