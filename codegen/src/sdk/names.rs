@@ -17,6 +17,9 @@ impl Scope {
 
     /// The first free one of `name`, `name` + `suffix`, `name` + `suffix` + `2`, and so on.
     pub fn claim(&mut self, name: &str, suffix: &str) -> String {
+        if self.0.insert(name.to_owned()) {
+            return name.to_owned();
+        }
         self.claim_family(name, suffix, |name| vec![name.to_owned()])
     }
 

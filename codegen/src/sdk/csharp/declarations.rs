@@ -104,14 +104,18 @@ impl Writer<'_> {
             None => "global::Pulumi.InvokeArgs.Empty".into(),
             Some(class) => format!("args ?? new {class}()"),
         };
-        let data = json!({
-            "name": name,
-            "doc": doc_comment("        ", &function.spec.description),
+        // Without inputs, Pulumi's generator leaves the parameter out, but pulumi-azure-native has it. Offer both.
+        let usual = plain.clone().filter(|_| !inputs.is_empty());
+        let mut plain_forms = vec![json!({"parameter": parameter(&usual, has_required), "argument": argument(&usual)})];
+        if let (Some(class), None) = (&plain, &lifted) {
+            plain_forms.push(json!({"parameter": format!("{class}? args, "), "argument": argument(&plain)}));
+        }
+        let data = json!({ "name": name, "doc": doc_comment("        ", &function.spec.description),
             "token": quoted(function.token),
-            "plainParameter": parameter(&plain, has_required),
+            "plainForms": plain_forms,
             "parameter": parameter(&lifted, has_required),
             "requiredParameter": parameter(&lifted, true),
-            "plainArgument": argument(&plain),
+
             "argument": argument(&lifted),
         });
         let mut code = vec![self.templates.render("function.cs", data)?];
