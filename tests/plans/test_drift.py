@@ -99,7 +99,7 @@ DRIFTS = {
         ACCOUNT,
         account(networkRuleSet=DENY),
         acls(),
-        {"networkRuleSet.ipRules": "ADD"},
+        {"networkRuleSet.ipRules": "UPDATE"},
     ),
     "ordered list reordered": (
         NETWORK,

@@ -46,9 +46,12 @@ def test_an_item_that_azure_added_is_kept(provider, emulator):
 
 
 @pytest.mark.parametrize("later", [["1.1.1.1"], ["2.2.2.2"], []])
-def test_an_item_whose_key_azure_respelt_is_neither_doubled_nor_kept(provider, emulator, later):
+@pytest.mark.parametrize("respelt", ["1.1.1.1/32", "1.1.1.1-1.1.1.1"])
+def test_an_item_whose_key_azure_respelt_is_neither_doubled_nor_kept(
+    provider, emulator, respelt, later
+):
     state = provider.up(VAULT, vault(**acls("1.1.1.1")))
-    state = answered(provider, emulator, state, {"properties": acls("1.1.1.1/32")})
+    state = answered(provider, emulator, state, {"properties": acls(respelt)})
     provider.up(
         VAULT,
         {**vault(**acls(*later)), **TAGS},
@@ -107,7 +110,7 @@ def test_an_ignored_list_goes_with_what_its_holder_requires(provider, emulator):
     emulator.drift(state.id, {"properties": acls("1.1.1.1")})
     provider.up(ACCOUNT, account(**TAGS), state, ignore_changes=["networkRuleSet.ipRules"])
     sent = last_put(emulator, state).body["properties"]["networkAcls"]
-    assert (sent["ipRules"], sent.get("defaultAction")) == ([{"value": "1.1.1.1"}], "Deny")
+    assert (allowed(emulator, state), sent.get("defaultAction")) == (["1.1.1.1"], "Deny")
 
 
 def test_the_user_hears_when_azure_keeps_a_removed_item(provider, emulator):

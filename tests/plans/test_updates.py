@@ -98,7 +98,7 @@ PATHS = {
         ACCOUNT,
         account(tags=Secret({"a": "1"})),
         account(tags=Secret({"a": "2"})),
-        {"tags.a": "UPDATE"},
+        {"tags": "UPDATE"},
     ),
 }
 

@@ -109,7 +109,10 @@ impl Differ {
             });
         }
         // What comes or goes as a whole is one change, unless programs cannot see its container.
-        if (sides.old.is_none() || sides.new.is_none()) && !place.is_flattened() && self.found.changes.len() > before {
+        let has_changed = self.found.changes.len() > before;
+        // In a map or an untyped value, an entry counts even if it holds nothing.
+        let is_an_entry = place.free && !(sides.old.is_none() && sides.live.is_some()) && self.lens() == Lens::Edit;
+        if (sides.old.is_none() || sides.new.is_none()) && !place.is_flattened() && (has_changed || is_an_entry) {
             let replaces = self.found.changes.drain(before..).any(|change| change.replaces);
             self.report(sides, replaces);
         }
@@ -141,8 +144,10 @@ impl Differ {
         }
         if !(self.circumstances.after_import && with_old.is_keyed) {
             for at in with_old.unpaired(old.len()) {
+                // A diff holds one change for a path, so an item that gives way to another is an update.
+                let new = new.get(at).filter(|_| with_old.partner(at).is_none());
                 self.within(Step::Index(at), |this| {
-                    this.report(Sides { old: Some(&old[at]), new: None, live: None }, replaces_whole)
+                    this.report(Sides { old: Some(&old[at]), new, live: None }, replaces_whole)
                 });
             }
         }
@@ -163,16 +168,25 @@ impl Differ {
             return (!same(place, old, None, Lens::Edit)).then_some(replaces);
         };
         if old.is_some() {
-            let fills_blank = self.circumstances.after_import && new.as_str() == Some("");
+            let fills_blank = self.circumstances.after_import && new.as_str() == Some("") && !place.is_tag();
             let changed = !same(place, old, Some(new), self.lens())
                 && !fills_blank
                 && !(self.circumstances.after_import && is_hidden);
-            return changed.then(|| place.immutable && !is_hidden && self.differs_from_live(place, sides));
+            // Azure leaves out what is false or zero, so there its silence is an answer.
+            let turns_on =
+                live.is_none() && old.is_some_and(is_zero) && !is_zero(new) && !self.circumstances.across_versions;
+            return changed
+                .then(|| place.immutable && !is_hidden && (turns_on || self.differs_from_live(place, sides)));
         }
         // Newly declared: no change if Azure has it already.
         if live.map_or(is_as_good_as_absent(place, new, self.lens()), |live| {
-            is_within(place, new, Some(live)) && !is_cleared(new, live)
+            is_within(place, new, Some(live)) && !self.leaves_items_out(place, new, live)
         }) {
+            // Azure may have left out a false, or may take the value's absence for true.
+            let is_false = new.plain() == &Value::Bool(false);
+            if self.circumstances.after_import && live.is_none() && is_false && place.default().is_none() {
+                self.found.unverified.push(self.path.clone());
+            }
             return None;
         }
         if self.circumstances.after_import
@@ -190,6 +204,18 @@ impl Differ {
         Some(place.immutable && (is_new_to_azure || (!is_hidden && self.differs_from_live(place, sides))))
     }
 
+    /// Whether a list that the program takes over holds items in Azure that should go.
+    fn leaves_items_out(&self, place: &Place, new: &Value, live: &Value) -> bool {
+        let Some(declared) = new.as_array() else { return false };
+        if declared.is_empty() {
+            return !is_empty(live);
+        }
+        let theirs = items(Some(live));
+        let others = Pairing::of(place, declared, theirs, Lens::Echo).unpaired(theirs.len());
+        !(self.circumstances.after_import || place.immutable || place.is_children())
+            && others.into_iter().any(|at| !place.is_filler(&theirs[at]))
+    }
+
     /// Only a value that Azure returns can be known to differ.
     fn differs_from_live(&self, place: &Place, sides: Sides) -> bool {
         let live = sides.live.filter(|live| !live.any(&is_masked));
@@ -198,11 +224,6 @@ impl Differ {
                 new.has_unknown() || !is_within(place, new, live) || items(Some(new)).len() != items(live).len()
             })
     }
-}
-
-/// An empty list declared over one that has items.
-fn is_cleared(new: &Value, live: &Value) -> bool {
-    new.as_array().is_some_and(<[Value]>::is_empty) && !is_empty(live)
 }
 
 fn stay_put(place: &Place, old: &[Value], new: &[Value]) -> bool {

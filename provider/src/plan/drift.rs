@@ -27,16 +27,18 @@ pub fn refreshed(
         }
         (Value::Array(list), Some(Value::Array(_)) | None) => self::list(place, list, baseline, live, writable),
         _ => {
+            // Azure may answer a secret with a stand-in. With no baseline, only a write-only value is taken for one.
+            let is_stand_in =
+                || (baseline.is_some() || place.write_only) && !same(place, Some(declared), baseline, Lens::Echo);
             let is_hidden = [baseline, live].into_iter().flatten().any(is_masked)
-                || (place.is_unreadable()
-                    && (live.is_none_or(is_empty) || !same(place, Some(declared), baseline, Lens::Echo)));
+                || (place.is_unreadable() && (live.is_none_or(is_empty) || is_stand_in()));
             if is_hidden || same(place, baseline, live, Lens::Echo) || same(place, Some(declared), live, Lens::Echo) {
                 return as_declared;
             }
             live.and_then(|live| writable.of(place, live))
         }
     };
-    found.map(|value| value.secret_if(declared.is_secret()))
+    found.map(|value| value.secret_if(declared.is_secret() || live.is_some_and(Value::is_secret)))
 }
 
 fn object(

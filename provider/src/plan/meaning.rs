@@ -107,10 +107,10 @@ fn same_scalar(place: &Place, a: &Value, b: &Value, lens: Lens) -> bool {
         let Mark::Synonyms(group) = mark else { return false };
         [a, b].iter().all(|value| group.iter().any(|json| parse(json) == **value))
     };
-    let is_users_own = place.free && lens == Lens::Edit;
+    let is_users_own = place.is_users_text() && lens == Lens::Edit;
     place.marks().any(are_synonyms)
         || match (a, b) {
-            (Value::String(a), Value::String(b)) => same_text(place, a, b, is_users_own),
+            (Value::String(a), Value::String(b)) => same_text(place, a, b, lens),
             (Value::String(text), Value::Number(number)) | (Value::Number(number), Value::String(text)) => {
                 !is_users_own && text.parse().ok() == number.as_f64()
             }
@@ -123,11 +123,13 @@ fn same_scalar(place: &Place, a: &Value, b: &Value, lens: Lens) -> bool {
         }
 }
 
-fn same_text(place: &Place, a: &str, b: &str, is_users_own: bool) -> bool {
-    if is_arm_id(a) && !(is_users_own && place.path().starts_with("tags.")) {
+fn same_text(place: &Place, a: &str, b: &str, lens: Lens) -> bool {
+    let is_users_own = place.is_users_text() && lens == Lens::Edit;
+    let is_named = |endings: &[&str]| endings.iter().any(|ending| place.name().to_ascii_lowercase().ends_with(ending));
+    if is_arm_id(a) && (!is_users_own || (!place.is_tag() && is_named(&["id", "ids", "scope", "scopes"]))) {
         return a.trim_matches('/').eq_ignore_ascii_case(b.trim_matches('/'));
     }
-    if is_users_own || place.secret {
+    if is_users_own || place.secret || place.is_tag() {
         return false;
     }
     let format = match place.shape.ty() {
@@ -138,21 +140,37 @@ fn same_text(place: &Place, a: &str, b: &str, is_users_own: bool) -> bool {
     if matches!(format, Some(Format::Keyword | Format::Uuid | Format::ArmId))
         || place.has(&Mark::IgnoreCase)
         || is_guid(a)
+        || is_named(&["resourcegroup", "resourcegroupname"])
     {
         return a.eq_ignore_ascii_case(b);
     }
-    if names_a_region(place.name()) {
+    if lens == Lens::Echo && address(a) == address(b) {
+        return true;
+    }
+    // An `appLocation` is a folder, so an edit to such a property is a respelling only if it reads like a region.
+    if names_a_region(place.path()) && (lens == Lens::Echo || place.name() == "location" || has_compass_point(a)) {
         return region(a) == region(b);
     }
     instant(a).is_some_and(|a| Some(a) == instant(b)) || seconds(a).is_some_and(|a| Some(a) == seconds(b))
+}
+
+/// Azure answers `10.0.0.1` with `10.0.0.1/32`, or the other way round.
+pub fn address(text: &str) -> &str {
+    text.strip_suffix("/32").filter(|host| host.parse::<std::net::Ipv4Addr>().is_ok()).unwrap_or(text)
+}
+
+fn has_compass_point(text: &str) -> bool {
+    let text = text.to_ascii_lowercase();
+    ["north", "south", "east", "west", "central"].iter().any(|point| text.contains(point))
 }
 
 fn is_guid(text: &str) -> bool {
     text.len() == 36 && uuid::Uuid::try_parse(text).is_ok()
 }
 
-fn names_a_region(key: &str) -> bool {
-    let key = key.to_ascii_lowercase();
+/// Also the `name` in a list such as `targetRegions`.
+pub fn names_a_region(path: &str) -> bool {
+    let key = path.strip_suffix(".name").unwrap_or(path).to_ascii_lowercase();
     ["location", "locations", "locationname", "region", "regions", "regionname"]
         .iter()
         .any(|ending| key.ends_with(ending))
@@ -160,8 +178,8 @@ fn names_a_region(key: &str) -> bool {
 
 /// `West US 2` gives `westus2`. Some properties called `location` hold a path or a URL, which is kept as it is.
 pub fn region(text: &str) -> String {
-    let is_name = text.chars().all(|c| c.is_ascii_alphanumeric() || c == ' ');
-    if is_name { text.replace(' ', "").to_ascii_lowercase() } else { text.to_owned() }
+    let is_name = text.chars().all(|c| c.is_ascii_alphanumeric() || " ()".contains(c));
+    if is_name { text.replace([' ', '(', ')'], "").to_ascii_lowercase() } else { text.to_owned() }
 }
 
 /// A time with no offset is in UTC. A bare date is no instant, because API versions and the like look the same.

@@ -4,7 +4,7 @@ use aznative_catalog::{Mark, Type};
 use pulumi_rpc::{Map, Path, Step, Value};
 
 use super::meaning::{all_keys, entry};
-use super::pairing::{Pairing, items};
+use super::pairing::{Pairing, are_keyed_alike, items};
 use super::place::parse;
 use super::writable::Writable;
 use super::{Lens, Place, is_masked};
@@ -25,6 +25,18 @@ pub struct Merged {
     pub body: Value,
     /// Wire paths of secrets that Azure holds, that we cannot read, and that this body would erase.
     pub erased_secrets: Vec<Path>,
+}
+
+impl Merged {
+    /// The `name` of the item that holds a path. Its position means little to a program that lacks the item.
+    pub fn name_beside(&self, path: &Path) -> Option<&str> {
+        let holder = path.0.split_last()?.1.iter().try_fold(&self.body, |value, step| match step {
+            Step::Key(key) => value.get(key),
+            Step::Index(at) => value.as_array()?.get(*at),
+            Step::Any => None,
+        })?;
+        holder.get("name").filter(|name| !name.is_secret())?.as_str()
+    }
 }
 
 struct Merger<'a> {
@@ -124,6 +136,16 @@ impl Merger<'_> {
             is_wanted |= value.is_some() && (!is_mere_default || place.is_flattened());
             merged.extend(value.map(|value| (key.to_owned(), value)));
         }
+        if is_wanted && new.is_none() && !is_ignored {
+            // Azure refuses an object that is sent for the sake of one part without the parts that it requires.
+            let properties = place.shape.object().into_iter().flat_map(|object| &object.properties);
+            for key in properties.filter(|p| p.required && !p.read_only).map(|p| p.wire.as_str()) {
+                if let Some(value) = entry(live, key).filter(|_| !merged.contains_key(key)) {
+                    let carried = self.within(key.into(), |this| this.carry(&place.key(key), value));
+                    merged.extend(carried.map(|value| (key.to_owned(), value)));
+                }
+            }
+        }
         let was_imported_empty =
             imported.and(live).is_some_and(|live| live.as_object().is_some_and(Map::is_empty)) && old.is_none();
         (is_wanted || was_imported_empty).then_some(Value::Object(merged))
@@ -168,7 +190,7 @@ impl Merger<'_> {
             };
             let sources = Sources {
                 new: Some(value),
-                old: partner(&with_old, old).filter(|_| with_old.is_keyed),
+                old: partner(&with_old, old),
                 baseline: partner(&with_baseline, baseline),
                 live: partner(&with_live, live),
                 imported: partner(&with_imported, imported),
@@ -178,12 +200,19 @@ impl Merger<'_> {
         }
         let (live_with_old, live_with_baseline) = (pair(live, old), pair(live, baseline));
         if with_live.is_keyed && live_with_old.is_keyed {
-            let wants_none = new.is_empty() && sources.old.is_none() && sources.imported.is_none();
+            // An item is Azure's own only if Azure added it in answer to this list, and not in place of a declared one.
+            let old_with_baseline = pair(old, baseline);
+            let tells_azures = live_with_baseline.is_keyed
+                && sources.old.or(sources.imported).is_some()
+                && (0..old.len()).all(|at| old_with_baseline.partner(at).is_some());
             for at in with_live.unpaired(live.len()) {
                 let was_declared = live_with_old.partner(at).is_some();
-                let is_azures = live_with_baseline.is_keyed && live_with_baseline.partner(at).is_some() && !wants_none;
-                if place.is_filler(&live[at]) && !new.is_empty() || !was_declared && (place.is_children() || is_azures)
-                {
+                let is_azures = tells_azures && live_with_baseline.partner(at).is_some();
+                let stays = match new.first() {
+                    Some(first) if place.is_filler(&live[at]) => are_keyed_alike(place, first, &live[at]),
+                    _ => !was_declared && (place.is_children() || is_azures),
+                };
+                if stays {
                     let carried = self.within(Step::Index(merged.len()), |this| this.carry(&item, &live[at]));
                     merged.extend(carried);
                 }

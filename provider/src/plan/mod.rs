@@ -10,6 +10,7 @@ mod meaning;
 pub mod merge;
 mod pairing;
 mod place;
+pub mod union;
 pub mod writable;
 
 pub use meaning::{Lens, is_arm_id, is_masked, region, same};

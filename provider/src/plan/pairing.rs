@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use aznative_catalog::{Mark, Type};
 use pulumi_rpc::Value;
 
-use super::meaning::{is_arm_id, region};
+use super::meaning::{address, is_arm_id, names_a_region, region};
 use super::{Lens, Place};
 
 pub struct Pairing {
@@ -30,7 +30,7 @@ impl Pairing {
         let guessed =
             (lens == Lens::Echo || place.is_children() || !declared_keys.is_empty()).then_some([["name"], ["id"]]);
         let mut candidates = std::iter::once(&declared_keys[..]).chain(guessed.iter().flatten().map(|key| &key[..]));
-        let keyed = candidates.find_map(|paths| by(&|item| key_of(item, paths)).filter(|_| !paths.is_empty()));
+        let keyed = candidates.find_map(|paths| by(&|item| key_of(place, item, paths)).filter(|_| !paths.is_empty()));
         let has_objects = first.iter().chain(second).any(|item| item.as_object().is_some());
         if let Some(partners) = keyed.filter(|_| has_objects || place.item().shape.object().is_some()) {
             return Pairing { partners, is_keyed: true, is_unordered: true };
@@ -67,6 +67,11 @@ pub fn items(value: Option<&Value>) -> &[Value] {
     value.and_then(Value::as_array).unwrap_or_default()
 }
 
+/// Whether two items fill the same ones of their list's keys: a log has a `category` or a `categoryGroup`.
+pub fn are_keyed_alike(list: &Place, a: &Value, b: &Value) -> bool {
+    declared_keys(list).into_iter().all(|key| key_of(list, a, &[key]).is_some() == key_of(list, b, &[key]).is_some())
+}
+
 fn declared_keys(place: &Place) -> Vec<&str> {
     let overridden = place.marks().find_map(|mark| if let Mark::Keyed(keys) = mark { Some(keys) } else { None });
     let from_spec = if let Some(Type::Array(array)) = place.shape.ty() { Some(&array.identifiers) } else { None };
@@ -74,13 +79,17 @@ fn declared_keys(place: &Place) -> Vec<&str> {
 }
 
 /// Azure ignores case in names. Specs often give a key's path as SDKs flatten it.
-fn key_of(item: &Value, paths: &[&str]) -> Option<String> {
+fn key_of(list: &Place, item: &Value, paths: &[&str]) -> Option<String> {
     let mut parts = Vec::new();
     for path in paths {
         let at = |holder| path.split('/').try_fold(holder, Value::get);
         let part = at(item).or_else(|| at(item.get("properties")?)).filter(|part| !part.is_null());
         let text = part.map_or(Some(String::new()), Value::to_text)?;
-        parts.push(if path.to_lowercase().contains("location") { region(&text) } else { text.to_lowercase() });
+        parts.push(if names_a_region(path) || names_a_region(list.name()) {
+            region(&text)
+        } else {
+            address(&text).to_lowercase()
+        });
     }
     parts.iter().any(|part| !part.is_empty()).then(|| parts.join("\n"))
 }

@@ -89,6 +89,16 @@ impl Place {
         self.path.rsplit('.').next().unwrap_or_default()
     }
 
+    pub fn is_tag(&self) -> bool {
+        self.path.starts_with("tags.")
+    }
+
+    /// Azure hands it on as it is, so it means what it says, whatever it looks like.
+    pub fn is_users_text(&self) -> bool {
+        const CARRIERS: &[&str] = &["value", "values", "args", "command", "content", "description", "displayName"];
+        self.free || (matches!(self.shape.ty(), Some(Type::String(None))) && CARRIERS.contains(&self.name()))
+    }
+
     pub fn is_children(&self) -> bool {
         !matches!(self.shape.ty(), Some(Type::Object(_))) && self.marks().any(|mark| matches!(mark, Mark::Children(_)))
     }
