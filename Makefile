@@ -30,7 +30,7 @@ demo: $(BUILD) venv ## Deploy Container Apps to the emulator under a real Pulumi
 test: test-rust test-e2e ## Run the unit and end-to-end tests
 
 # One build for the binaries and their tests, in the profile that the end-to-end tests need.
-test-rust: ## Run the Rust tests
+test-rust: $(if $(AZURE_REST_SPECS),checkout) ## Run the Rust tests
 	cargo build --release --locked --workspace --bins --tests
 	cargo test --release --locked --workspace
 

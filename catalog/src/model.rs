@@ -80,6 +80,8 @@ pub struct ObjectType {
     /// The wire name of the property that tells variants apart.
     pub discriminator: Option<Name>,
     pub variants: Vec<Variant>,
+    /// In a variant, the enum that its discriminator is a value of. Programs write the value with it.
+    pub tag_enum: Option<Name>,
     /// Where `Response` goes in the name of an inline type: `FooBar` answers as `FooResponseBar`.
     pub response_infix: Option<u16>,
 }

@@ -16,8 +16,8 @@ pub struct Arguments {
     /// Also serve programs that use this version of pulumi-azure-native's SDK, such as 3.28.0
     #[arg(long, value_name = "VERSION")]
     for_peer: Option<String>,
-    /// With --for-peer, replace pulumi-azure-native's own plugin of that version
-    #[arg(long, requires = "for_peer")]
+    /// Replace pulumi-azure-native's own plugin, if it is installed under the same version
+    #[arg(long)]
     force: bool,
 }
 
@@ -35,30 +35,31 @@ pub fn run(arguments: &Arguments, out: &mut impl Write) -> Result<()> {
     }
     let (plugins, prefix) = (plugin_folder()?, format!("resource-{PACKAGE}-v"));
     let entries = fs::read_dir(&plugins).into_iter().flatten().flatten();
-    let theirs = entries.filter(|entry| entry.path().is_dir() && !entry.path().join(MARKER).exists());
+    // A release archive has no marker, but holds this command too.
+    let is_ours = |folder: &Path| {
+        [MARKER, &format!("aznative{}", env::consts::EXE_SUFFIX)].iter().any(|file| folder.join(file).exists())
+    };
+    let theirs = entries.filter(|entry| entry.path().is_dir() && !is_ours(&entry.path()));
     let mut peers: Vec<String> =
         theirs.filter_map(|entry| Some(entry.file_name().to_str()?.strip_prefix(&prefix)?.to_owned())).collect();
-    peers.retain(|version| version != VERSION);
+
     peers.sort();
 
     let for_peer = arguments.for_peer.as_deref().map(|version| version.trim_start_matches('v'));
-    if let Some(version) = for_peer {
-        if version.split('.').count() < 3 || !version.chars().all(|c| c.is_ascii_alphanumeric() || ".-+".contains(c)) {
-            bail!("--for-peer takes the exact version of the SDK, such as 3.28.0, not {version:?}");
-        }
-        if peers.iter().any(|peer| peer == version) && !arguments.force {
-            bail!(
-                "pulumi-azure-native {version} is installed. Add --force to replace it, for every stack on this machine"
-            );
-        }
+    if let Some(version) = for_peer.filter(|version| semver::Version::parse(version).is_err()) {
+        bail!("--for-peer takes the exact version of the SDK, such as 3.28.0, not {version:?}");
     }
+    let is_replaced = |peer: &String| peer == VERSION || Some(peer.as_str()) == for_peer;
+    if let Some(version) = peers.iter().find(|peer| is_replaced(peer) && !arguments.force) {
+        bail!("pulumi-azure-native {version} is installed. Add --force to replace it, for every stack on this machine");
+    }
+    peers.retain(|peer| !is_replaced(peer));
     for version in [VERSION].into_iter().chain(for_peer) {
         let folder = plugins.join(format!("{prefix}{version}"));
         copy_into(&provider, &folder, &name).with_context(|| format!("cannot install into {}", folder.display()))?;
         writeln!(out, "Installed {}", folder.join(&name).display())?;
     }
     if let Some(version) = for_peer {
-        peers.retain(|peer| peer != version);
         writeln!(out, "It now serves programs written for pulumi-azure-native {version}. To go back:")?;
         writeln!(out, "  pulumi plugin rm resource {PACKAGE} {version}")?;
     }

@@ -1,6 +1,6 @@
 //! Where a resource is: its parameters to an ARM id, and back.
 
-use aznative_catalog::{Param, Place, Type, path};
+use aznative_catalog::{Param, Place, Resource, ResourceRef, Type, path};
 use pulumi_rpc::{Map, Value};
 
 use crate::error::{Error, Result};
@@ -35,6 +35,7 @@ pub fn strip_versions(key: &str, value: &mut Value) {
 pub fn unfit_for_path(param: &Param, text: &str) -> Option<&'static str> {
     match text {
         _ if text.split('/').any(|segment| segment == "." || segment == "..") => Some("must not be `.` or `..`"),
+        _ if text.contains(VERSION_SUFFIX) => Some("must not hold `?api-version=`"),
         _ if param.spans_segments => None,
         "" => Some("must not be empty"),
         _ => text.contains('/').then_some("must be a plain name, with no `/`"),
@@ -50,9 +51,19 @@ pub fn value_of(param: &Param, inputs: &Map) -> Option<Value> {
     given.or_else(|| param.default.as_ref().filter(|_| param.required).map(|default| default.to_json().into()))
 }
 
+/// Whether two versions' path parameters stand for one another, one by one. A few versions split or join a scope.
+pub fn have_like_paths(a: ResourceRef, b: ResourceRef) -> bool {
+    path::family(&a.def.path) == path::family(&b.def.path)
+}
+
+/// The version whose template addresses the resource: the pinned one, if the program's parameters can fill it.
+fn addressed_by(target: &Target) -> &'static Resource {
+    target.pinned.filter(|pinned| have_like_paths(*pinned, target.own)).unwrap_or(target.own).def
+}
+
 /// Each path parameter of the program's version, with its value. Under the hatch, either version's name will do.
 pub fn path_values(target: &Target, inputs: &Map) -> Vec<(&'static Param, Option<Value>)> {
-    let pairs = path_params(&target.own.def.params).zip(path_params(&target.def().params));
+    let pairs = path_params(&target.own.def.params).zip(path_params(&addressed_by(target).params));
     let value = |own: &Param, pinned: &Param| {
         let is_renamed = !inputs.contains_key(own.name.as_str()) && inputs.contains_key(pinned.name.as_str());
         value_of(if is_renamed { pinned } else { own }, inputs)
@@ -85,8 +96,8 @@ pub fn fill(template: &str, values: &[(&Param, Option<Value>)], subscription: &s
 /// The id that inputs name.
 pub fn id_of(target: &Target, inputs: &Map, subscription: &str) -> Result<String> {
     let values = path_values(target, inputs).into_iter().map(|(_, value)| value);
-    let values: Vec<_> = path_params(&target.def().params).zip(values).collect();
-    fill(&target.def().path, &values, subscription)
+    let values: Vec<_> = path_params(&addressed_by(target).params).zip(values).collect();
+    fill(&addressed_by(target).path, &values, subscription)
 }
 
 pub fn needs_subscription(values: &[(&Param, Option<Value>)]) -> bool {
@@ -105,8 +116,10 @@ pub fn query(params: &[Param], inputs: &Map) -> Vec<(String, String)> {
 
 /// The inputs that name an id, by the parameters of the program's version. None if it is another type's id.
 pub fn inputs_of(target: &Target, id: &str) -> Option<Vec<(&'static Param, Value)>> {
-    let (resource, captured) =
-        [target.own, target.resource()].into_iter().find_map(|resource| Some((resource, resource.capture(id)?)))?;
+    let (resource, captured) = [target.own]
+        .into_iter()
+        .chain(target.pinned.filter(|pinned| have_like_paths(*pinned, target.own)))
+        .find_map(|resource| Some((resource, resource.capture(id)?)))?;
     let starts_the_path = |param: &Param| {
         path::placeholders(&resource.def.path).next() == Some(&param.wire) && resource.def.path.starts_with("/{")
     };

@@ -23,7 +23,9 @@ impl<'t> Survey<'t> {
             (
                 resource,
                 strays
-                    .filter(|stray| matches!(stray.kind, StrayKind::Unknown | StrayKind::ReadOnly))
+                    .filter(|stray| {
+                        matches!(stray.kind, StrayKind::Unknown | StrayKind::ReadOnly | StrayKind::WireName)
+                    })
                     .map(|stray| stray.path)
                     .collect(),
             )
@@ -110,7 +112,9 @@ pub fn explain(error: &Error, call: &Call) -> String {
         Some(_) if refuses_version && target.source != Source::Parameter => {
             Survey::new(target, inputs).for_all_inputs()
         }
-        Some(_) if call.context.has_expired() => Some("To wait longer, set the resource option customTimeouts.".to_owned()),
+        Some(arm) if arm.ran_out_of_time() || call.context.has_expired() => {
+            Some("To wait longer, set the resource option customTimeouts.".to_owned())
+        }
         _ => None,
     };
     advice.map_or_else(|| text.clone(), |advice| format!("{text}\n{advice}"))

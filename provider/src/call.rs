@@ -5,7 +5,7 @@ use aznative_catalog::{Direction, Mark, Role, Type, path};
 use pulumi_rpc::{Map, Run, State, Urn, Value};
 
 use crate::address;
-use crate::error::{Result, unless_gone};
+use crate::error::{Error, Result, unless_gone};
 use crate::plan::parse_override;
 use crate::secrets::Secrets;
 use crate::services::{self, Behaviour};
@@ -66,8 +66,8 @@ impl<'a> Call<'a> {
     ) -> Result<Call<'a>> {
         let behaviour = services::behaviour(target.def());
         let stored = address::split_version(&old.id).0;
-        let id = if target.resource().capture(behaviour.path_of(stored)).is_some()
-            || (inputs.is_empty() && !stored.is_empty())
+        let id = if !stored.is_empty()
+            && (inputs.is_empty() || address::inputs_of(target, behaviour.path_of(stored)).is_some())
         {
             stored.to_owned()
         } else {
@@ -77,7 +77,7 @@ impl<'a> Call<'a> {
         };
         let declared = target.declared(inputs, &id);
         let (before, named) = (target.shaped(&old.inputs).wire, Value::Object(inputs.clone()));
-        let secrets = Secrets::of([&declared, &before]).and_texts_of(&named);
+        let secrets = Secrets::of([&declared, &before]).and_texts_of(&named).and_stored(&target.baseline(&old.outputs));
         Ok(Call {
             session,
             urn,
@@ -116,7 +116,7 @@ impl<'a> Call<'a> {
     pub async fn lock(&self) -> Result<Vec<Guard>> {
         let rules = &self.target.def().rules;
         let parent = path::parent(&self.id).filter(|_| rules.locks_parent);
-        let itself = self.has_inline_children().then_some(self.id.as_str());
+        let itself = Some(self.id.as_str());
         let referenced = rules.locks_referenced.as_ref().and_then(|at| self.declared.at(at)?.as_str());
         // In one order everywhere, so that no two calls wait for each other.
         let keys: std::collections::BTreeSet<String> =
@@ -138,9 +138,22 @@ impl<'a> Call<'a> {
         let path = if def.reads_list { format!("{}/list", self.id) } else { self.id.clone() };
         let request = with_query(self.request(method(def.read), &path), address::query(&def.read_params, self.inputs));
         let request = with_query(request, def.rules.read_query.iter().cloned());
-        let response = unless_gone(self.session.client.send(&request, &self.context).await)?;
-        let exists = |body: &Value| def.read == aznative_catalog::Method::Head || body.as_object().is_some();
-        Ok(response.map(|response| Value::from(response.body)).filter(exists))
+        let Some(response) = unless_gone(self.session.client.send(&request, &self.context).await)? else {
+            return Ok(None);
+        };
+        match (response.status, Value::from(response.body)) {
+            _ if def.read == aznative_catalog::Method::Head => Ok(Some(Value::Null)),
+            (_, mut answer @ Value::Object(_)) => {
+                shape::respell(self.target.response_shape(), &mut answer);
+                Ok(Some(answer))
+            }
+            // A few services say "not found" this way.
+            (200 | 204, Value::Null) => Ok(None),
+            (status, _) => Err(Error::Refused(format!(
+                "Azure answered the read of {} with {status} and no resource, so it is unclear whether that exists. Try again.",
+                self.id
+            ))),
+        }
     }
 
     pub async fn write_to_arm(&self, write: &Write) -> Result<Value> {
@@ -224,6 +237,18 @@ impl<'a> Call<'a> {
 
     pub fn outputs_of(&self, answer: Value) -> Map {
         let mut outputs = shape::from_wire(self.target.response_shape(), &self.concealed(answer), Direction::Output);
+        let renamed = self
+            .target
+            .own
+            .outputs()
+            .iter()
+            .find(|field| field.property.wire == "properties" && field.containers.is_empty());
+        if let Some(value) =
+            renamed.filter(|_| self.session.settings.serves_peer_sdk).and_then(|field| outputs.get(field.name.as_str()))
+        {
+            // The peer's newer specs no longer give this another name.
+            outputs.insert("properties".to_owned(), value.clone());
+        }
         self.target.stamp(&mut outputs);
         crate::state::carry_over(self.outputs, &mut outputs);
         outputs

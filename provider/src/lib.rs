@@ -8,6 +8,7 @@ mod advice;
 mod call;
 mod check;
 mod error;
+mod import_notes;
 mod operations;
 mod plan;
 mod provider;
@@ -18,6 +19,8 @@ mod settings;
 mod shape;
 mod state;
 mod target;
+#[cfg(test)]
+mod tests;
 
 pub use provider::AzureProvider;
 

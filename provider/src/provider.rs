@@ -16,7 +16,7 @@ use tokio_util::sync::CancellationToken;
 use crate::error::{Error, Result};
 use crate::session::Session;
 use crate::settings::{self, Settings};
-use crate::{check, operations};
+use crate::{check, import_notes, operations};
 
 pub struct AzureProvider {
     catalog: &'static Catalog,
@@ -67,7 +67,11 @@ impl AzureProvider {
         // Some engines ask a parameterized provider for its schema without naming it.
         let only = || packages.values().next().filter(|_| name.is_empty() && packages.len() == 1);
         let Some(version) = packages.get(name).or_else(only) else {
-            return Ok(aznative_schema::package(self.catalog, &self.schema_selection(), Docs::With)?);
+            return Ok(aznative_schema::package(
+                self.catalog,
+                &Selection::parse(&[vec!["*@default".to_owned()], import_notes::recent()].concat()),
+                Docs::With,
+            )?);
         };
         let saved = json!({"module": version.service.name, "version": version.namespace}).to_string();
         Ok(aznative_schema::parameterized(
@@ -76,26 +80,22 @@ impl AzureProvider {
             &base64::engine::general_purpose::STANDARD.encode(saved),
         )?)
     }
-
-    /// The default namespaces, and the versions that have been read: `pulumi import` reads a resource, and then
-    /// looks for its token in the schema to print its code.
-    fn schema_selection(&self) -> Selection {
-        let read = self.session.get().map(Session::versions_read).unwrap_or_default();
-        Selection::parse(&[vec!["*@default".to_owned()], read].concat())
-    }
 }
 
 #[async_trait]
 impl Provider for AzureProvider {
-    fn version(&self) -> &str {
-        VERSION
+    /// Installed to serve an SDK of pulumi-azure-native, we answer with that version, or the engine warns on every run.
+    fn version(&self) -> String {
+        let executable = std::env::current_exe().unwrap_or_default();
+        let folder = executable.parent().and_then(|folder| folder.file_name()?.to_str()).unwrap_or_default();
+        folder.strip_prefix(&format!("resource-{PACKAGE}-v")).unwrap_or(VERSION).to_owned()
     }
 
-    fn parameterize(&self, parameters: Parameters) -> Outcome<String> {
+    fn parameterize(&self, parameters: Parameters) -> Outcome<(String, String)> {
         let version = self.version_named_by(parameters)?;
         let name = format!("{PACKAGE}_{}_{}", version.service.name, version.namespace);
         self.packages.lock().unwrap_or_else(PoisonError::into_inner).insert(name.clone(), version);
-        Ok(name)
+        Ok((name, VERSION.to_owned()))
     }
 
     fn schema(&self, package: &str) -> Outcome<String> {

@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use aznative_arm::{Client, Context, Method, Request};
-use aznative_catalog::{Catalog, Version};
+use aznative_catalog::Catalog;
 use pulumi_rpc::{Engine, Urn, Value};
 use tokio_util::sync::CancellationToken;
 
@@ -22,8 +22,6 @@ pub struct Session {
     pub settings: Settings,
     cancel: CancellationToken,
     checked: Mutex<HashSet<Urn>>,
-    /// As selections: `app@2024-03-01`.
-    versions_read: Mutex<HashSet<String>>,
     /// By id in lower case: bodies that Check has looked up, or has been told to expect.
     bodies: Mutex<HashMap<String, Value>>,
 }
@@ -40,16 +38,7 @@ impl Session {
         settings: Settings,
         cancel: CancellationToken,
     ) -> Self {
-        Session {
-            catalog,
-            engine,
-            client,
-            settings,
-            cancel,
-            checked: Mutex::default(),
-            versions_read: Mutex::default(),
-            bodies: Mutex::default(),
-        }
+        Session { catalog, engine, client, settings, cancel, checked: Mutex::default(), bodies: Mutex::default() }
     }
 
     pub fn context(&self, urn: &Urn, timeout: Option<Duration>) -> Context {
@@ -68,14 +57,6 @@ impl Session {
     /// A Diff with no Check before it belongs to a refresh, and runs backwards.
     pub fn was_checked(&self, urn: &Urn) -> bool {
         locked(&self.checked).contains(urn)
-    }
-
-    pub fn note_read(&self, version: &Version) {
-        locked(&self.versions_read).insert(format!("{}@{}", version.service.name, version.api_version));
-    }
-
-    pub fn versions_read(&self) -> Vec<String> {
-        locked(&self.versions_read).iter().cloned().collect()
     }
 
     /// What this run is going to write wins, in later look-ups, over what Azure has now.

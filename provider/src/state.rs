@@ -12,11 +12,16 @@ pub const IMPORTED: &str = "__imported";
 pub const RANDOM_NAME: &str = "__createBeforeDelete";
 /// Outputs: a resource as it was before it was adopted.
 pub const ORIGINAL: &str = "__orig_state";
+/// Outputs: what a failed update declared. Some of it may have landed, and is the program's, not Azure's.
+pub const ATTEMPTED: &str = "__attempted";
 /// Outputs: where pulumi-azure-native v2 kept the inputs.
 const V2_INPUTS: &str = "__inputs";
 
 pub fn is_bookkeeping(key: &str) -> bool {
-    matches!(key, API_VERSION | SHAPE | IMPORTED | RANDOM_NAME | ORIGINAL | V2_INPUTS | "__defaults" | "__internal")
+    matches!(
+        key,
+        API_VERSION | SHAPE | IMPORTED | RANDOM_NAME | ORIGINAL | ATTEMPTED | V2_INPUTS | "__defaults" | "__internal"
+    )
 }
 
 pub fn text<'m>(values: &'m Map, key: &str) -> Option<&'m str> {
@@ -36,7 +41,7 @@ pub fn upgrade(mut state: State) -> State {
 
 /// Copies to new outputs what must outlive the old ones.
 pub fn carry_over(old: &Map, new: &mut Map) {
-    for key in [IMPORTED, ORIGINAL] {
+    for key in [IMPORTED, ORIGINAL, ATTEMPTED] {
         if let (Some(value), false) = (old.get(key), new.contains_key(key)) {
             new.insert(key.to_owned(), value.clone());
         }

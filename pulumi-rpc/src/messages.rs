@@ -109,9 +109,9 @@ pub type Outcome<T> = Result<T, Failure>;
 
 #[async_trait]
 pub trait Provider: Send + Sync + 'static {
-    fn version(&self) -> &str;
-    /// Gives the name of the new package.
-    fn parameterize(&self, parameters: Parameters) -> Outcome<String>;
+    fn version(&self) -> String;
+    /// Gives the name and the version of the new package.
+    fn parameterize(&self, parameters: Parameters) -> Outcome<(String, String)>;
     /// `package` is empty, or a name that `parameterize` gave.
     fn schema(&self, package: &str) -> Outcome<String>;
     fn check_config(&self, news: Map) -> Checked;

@@ -129,15 +129,16 @@ impl<P: Provider> ResourceProvider for Edge<P> {
         use proto::parameterize_request::Parameters::{Args, Value};
         let (parameters, version) = match request.into_inner().parameters {
             // The engine insists on getting back the version that the SDK was made with.
-            Some(Value(saved)) => (Parameters::Saved(saved.value), saved.version),
-            Some(Args(given)) => (Parameters::Arguments(given.args), self.0.version().to_owned()),
+            Some(Value(saved)) => (Parameters::Saved(saved.value), Some(saved.version)),
+            Some(Args(given)) => (Parameters::Arguments(given.args), None),
             None => return Err(Status::invalid_argument("Parameterize needs arguments or a saved value")),
         };
-        Ok(Response::new(proto::ParameterizeResponse { name: self.0.parameterize(parameters)?, version }))
+        let (name, current) = self.0.parameterize(parameters)?;
+        Ok(Response::new(proto::ParameterizeResponse { name, version: version.unwrap_or(current) }))
     }
 
     async fn get_plugin_info(&self, _: Request<()>) -> Reply<proto::PluginInfo> {
-        Ok(Response::new(proto::PluginInfo { version: self.0.version().to_owned() }))
+        Ok(Response::new(proto::PluginInfo { version: self.0.version() }))
     }
 
     async fn get_schema(&self, request: Request<proto::GetSchemaRequest>) -> Reply<proto::GetSchemaResponse> {

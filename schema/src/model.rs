@@ -60,6 +60,7 @@ pub struct Alias {
 pub struct FunctionSpec {
     #[serde(skip_serializing_if = "str::is_empty")]
     pub description: Name,
+    #[serde(skip_serializing_if = "ObjectSpec::is_empty")]
     pub inputs: ObjectSpec,
     pub outputs: ObjectSpec,
 }
@@ -135,6 +136,12 @@ pub enum TypeSpec {
         discriminator: Name,
         variants: Vec<(Name, Token)>,
     },
+}
+
+impl ObjectSpec {
+    fn is_empty(&self) -> bool {
+        self.properties.is_empty()
+    }
 }
 
 impl PropertySpec {

@@ -4,8 +4,8 @@ use std::collections::{HashMap, VecDeque};
 
 use aznative_catalog::naming::upper_first;
 use aznative_catalog::{
-    Description, Descriptions, Direction, Field, FunctionRef, Name, Param, ResourceRef, Role, Scalar, Subject, Type,
-    TypeDef, Version,
+    Description, Descriptions, Direction, EnumValue, Field, FunctionRef, Name, Param, ResourceRef, Role, Scalar,
+    Subject, Type, TypeDef, Version,
 };
 
 use crate::aliases::Lineage;
@@ -38,6 +38,13 @@ pub(crate) struct Module<'p> {
 
 fn join(paragraphs: &[&str], separator: &str) -> Name {
     paragraphs.iter().filter(|text| !text.is_empty()).copied().collect::<Vec<_>>().join(separator).into()
+}
+
+/// Pulumi's Go generator joins an enum's name to a member's, and to these words for types of its own.
+fn member_name(value: &EnumValue) -> Option<Name> {
+    let name = upper_first(value.name.as_ref().unwrap_or(&value.value));
+    let is_taken = ["Input", "Output", "Ptr", "PtrInput", "PtrOutput"].contains(&name.as_str());
+    if is_taken { Some(format!("Value{name}").into()) } else { value.name.clone() }
 }
 
 /// Whether following required properties from a field leads back to it. Pulumi refuses a type that no value fits.
@@ -122,7 +129,7 @@ impl<'p> Module<'p> {
             let definition = match version.enumeration(&name) {
                 Some(enumeration) => {
                     let values = enumeration.values.iter().map(|value| EnumValueSpec {
-                        name: value.name.clone(),
+                        name: member_name(value),
                         value: value.value.clone(),
                         description: described
                             .and_then(|found| found.member(&value.value))
@@ -180,6 +187,11 @@ impl<'p> Module<'p> {
 
     fn object(&mut self, version: &'static Version, fields: &[Field], direction: Direction) -> ObjectSpec {
         let mut object = ObjectSpec::default();
+        let tags =
+            fields.iter().filter(|field| direction == Direction::Input && matches!(field.property.ty, Type::Const(_)));
+        for name in tags.filter_map(|field| version.object(&field.owner)?.tag_enum.as_ref()) {
+            self.token(version, name, direction);
+        }
         for field in fields.iter().filter(|field| !field.is_hidden()) {
             let property = field.property;
             let described = self.described(version, Subject::Type, &field.owner);

@@ -2,6 +2,24 @@
 
 use std::process::ExitCode;
 
+/// Enough to decode the deepest value that the engine passes on, so that Check can refuse it. Unused pages cost nothing.
+const STACK_BYTES: usize = 64 << 20;
+
+/// The engine starts plugins in a process group of their own, so one that is killed would leave us writing to Azure.
+#[cfg(unix)]
+fn end_with_the_engine() {
+    let engine = std::os::unix::process::parent_id();
+    std::thread::spawn(move || {
+        while std::os::unix::process::parent_id() == engine {
+            std::thread::sleep(std::time::Duration::from_millis(500));
+        }
+        std::process::exit(1);
+    });
+}
+
+#[cfg(not(unix))]
+fn end_with_the_engine() {}
+
 fn main() -> ExitCode {
     let arguments: Vec<String> =
         std::env::args_os().skip(1).map(|argument| argument.to_string_lossy().into_owned()).collect();
@@ -12,8 +30,15 @@ fn main() -> ExitCode {
     }
     // The engine's address comes last, after any logging flags.
     let engine = arguments.last().filter(|argument| !argument.starts_with('-'));
+    if engine.is_some() {
+        end_with_the_engine();
+    }
     // The work is nearly all waiting; more threads would only cost memory.
-    let runtime = tokio::runtime::Builder::new_multi_thread().worker_threads(2).enable_all().build();
+    let runtime = tokio::runtime::Builder::new_multi_thread()
+        .worker_threads(2)
+        .thread_stack_size(STACK_BYTES)
+        .enable_all()
+        .build();
     match runtime
         .map_err(Into::into)
         .and_then(|runtime| runtime.block_on(aznative_provider::serve(engine.map(String::as_str))))

@@ -11,7 +11,12 @@ pub fn mark(resources: &mut [(Resource, Description)], drafts: &[DraftType]) {
         let (Some(kind), Some(parent_family)) = (steps.next(), steps.next()) else { continue };
         let parents = resources.iter().enumerate().filter(|(_, (parent, _))| parent.family == parent_family);
         for (parent_index, (parent, _)) in parents {
-            for (path, list) in lists(parent, drafts) {
+            let mut lists = lists(parent, drafts);
+            // A list of the right name rules out others that merely hold the same type.
+            if lists.iter().any(|(_, list)| list.wire.eq_ignore_ascii_case(kind)) {
+                lists.retain(|(_, list)| list.wire.eq_ignore_ascii_case(kind));
+            }
+            for (path, list) in lists {
                 let Some(items) = list.ty.referenced() else { continue };
                 let has_names = object(drafts, items).is_some_and(|item| item.property("name").is_some());
                 if has_names && (child.body.as_ref() == Some(items) || list.wire.eq_ignore_ascii_case(kind)) {

@@ -124,6 +124,14 @@ pub fn camel(text: &str) -> Name {
     name.into()
 }
 
+/// In an `x-ms-client-name`, a digit ends a word too: `x5c` gives `x5C`.
+pub fn client_name(text: &str) -> Name {
+    let mut after_digit = false;
+    let capitalise =
+        |c: char| if std::mem::replace(&mut after_digit, c.is_ascii_digit()) { c.to_ascii_uppercase() } else { c };
+    camel(text).chars().map(capitalise).collect()
+}
+
 /// A type's name: the definition's own, as far as that is an identifier.
 pub fn type_name(text: &str) -> String {
     let plain = text.starts_with(|c: char| c.is_ascii_alphabetic()) && text.bytes().all(|b| b.is_ascii_alphanumeric());

@@ -153,11 +153,12 @@ impl<'a> Operation<'a> {
     }
 }
 
-/// A parameter that follows a type's name is a name, whatever the spec says of its encoding.
+/// A parameter that follows a type's name or ends the path is a name, whatever the spec says of its encoding.
 fn spans_segments(template: &str, wire: &str, skips_encoding: bool) -> bool {
-    let before = template.split(&format!("{{{wire}}}")).next().unwrap_or_default().trim_matches('/');
-    let previous = before.rsplit('/').next().unwrap_or_default();
-    before.is_empty() || (skips_encoding && (previous.ends_with('}') || previous.eq_ignore_ascii_case("providers")))
+    let (before, after) = template.trim_matches('/').split_once(&format!("{{{wire}}}")).unwrap_or_default();
+    let previous = before.trim_end_matches('/').rsplit('/').next().unwrap_or_default();
+    let may_span = previous.ends_with('}') || previous.eq_ignore_ascii_case("providers");
+    before.is_empty() || (skips_encoding && may_span && !after.is_empty())
 }
 
 /// The key of the object type of a body or a response; none if that is an array or a scalar.

@@ -13,12 +13,13 @@ fn references(def: &TypeDef) -> impl Iterator<Item = usize> {
     };
     let properties = object.into_iter().flat_map(|object| &object.properties).filter_map(|p| p.ty.referenced());
     let variants = object.into_iter().flat_map(|object| &object.variants).map(|variant| &variant.object);
-    properties.chain(variants).map(|key| index_of(key))
+    properties.chain(variants).chain(object.and_then(|object| object.tag_enum.as_ref())).map(|key| index_of(key))
 }
 
 fn rewrite_references(def: &mut TypeDef, mut rewrite: impl FnMut(&mut Name)) {
     if let TypeDef::Object(object) = def {
         object.properties.iter_mut().filter_map(|property| property.ty.referenced_mut()).for_each(&mut rewrite);
+        object.tag_enum.iter_mut().for_each(&mut rewrite);
         object.variants.iter_mut().for_each(|variant| rewrite(&mut variant.object));
     }
 }
@@ -125,7 +126,11 @@ fn reach(drafts: &[DraftType], inputs: &[usize], outputs: &[usize]) -> Vec<usize
             let TypeDef::Object(object) = &drafts[index].def else { continue };
             let properties = object.properties.iter().filter(|property| !(writable_only && property.read_only));
             let keys = properties.filter_map(|p| p.ty.referenced()).chain(object.variants.iter().map(|v| &v.object));
-            order.extend(keys.map(|key| index_of(key)).filter(|&found| !std::mem::replace(&mut seen[found], true)));
+            order.extend(
+                keys.chain(&object.tag_enum)
+                    .map(|key| index_of(key))
+                    .filter(|&found| !std::mem::replace(&mut seen[found], true)),
+            );
         }
     }
     order

@@ -9,7 +9,7 @@ use foldhash::HashMap;
 use super::Diagnostic;
 use super::documents::{Document, Loader, MAX_DEPTH, Node};
 use super::inheritance::{Ancestor, Inheritance};
-use super::names::{camel, pascal, type_name};
+use super::names::{camel, client_name, pascal, type_name};
 
 pub struct DraftType {
     /// The name that it would like.
@@ -156,8 +156,8 @@ impl<'a> Types<'a> {
         let (name, response_infix) = match name {
             Some(name) => (type_name(name), None),
             None => {
-                let infix = context.infix.or(context.owner.len().try_into().ok());
-                (format!("{}{}", context.owner, pascal(context.property)), infix)
+                let definition = context.infix.and_then(|end| context.owner.get(..end.into())).unwrap_or(context.owner);
+                (format!("{definition}{}", pascal(context.property)), definition.len().try_into().ok())
             }
         };
         let index = self.drafts.len();
@@ -296,6 +296,9 @@ impl<'a> Types<'a> {
             }
         }
         object.properties.sort_by(|a, b| a.wire.cmp(&b.wire));
+        let declared = Inheritance::tags(&chain).first().and_then(|(wire, _)| object.property(wire));
+        object.tag_enum =
+            declared.and_then(|property| if let Type::Enum(key) = &property.ty { Some(key.clone()) } else { None });
         let mut edit = |wire: &str, change: &dyn Fn(&mut Property)| {
             object.properties.iter_mut().filter(|property| property.wire == wire).for_each(change);
         };
@@ -328,7 +331,8 @@ impl<'a> Types<'a> {
         let allows = |what| mutability.is_none_or(|node| node.texts("x-ms-mutability").any(|allowed| allowed == what));
         let read_only = flag("readOnly") || !(allows("create") || allows("update"));
         let ty = self.convert(site, Context { read_only, ..context })?;
-        let client = camel(nodes.iter().find_map(|node| node.text("x-ms-client-name")).unwrap_or(wire));
+        let client =
+            nodes.iter().find_map(|node| node.text("x-ms-client-name")).map_or_else(|| camel(wire), client_name);
         let property = Property {
             client: (client != wire).then_some(client),
             read_only,

@@ -21,6 +21,10 @@ pub fn fill(target: &Target, request: &CheckRequest, inputs: &mut Map, report: &
     let hex: String =
         digest::digest(&digest::SHA256, &entropy).as_ref().iter().map(|byte| format!("{byte:02x}")).collect();
     let is_random = kind != AutoName::Logical || matches!(request.autonaming, Some(Autonaming::Propose(_)));
+    let made_from = |stem: &str, suffix: &str| {
+        let made = fitting_name(param, stem, suffix, &hex).map(Value::from);
+        made.ok_or_else(|| format!("no name that Azure allows can be made from {stem:?}"))
+    };
     let name = match (previous_name(target, param, &request.olds), &request.autonaming, kind) {
         (Some(previous), ..) => Ok(previous),
         (None, Some(Autonaming::Disable), _) => Err("automatic naming is turned off".to_owned()),
@@ -28,17 +32,8 @@ pub fn fill(target: &Target, request: &CheckRequest, inputs: &mut Map, report: &
         (None, _, AutoName::Uuid) => {
             Ok(format!("{}-{}-4{}-a{}-{}", &hex[..8], &hex[8..12], &hex[13..16], &hex[17..20], &hex[20..32]).into())
         }
-        (None, Some(Autonaming::Propose(name)), _) if fits(param, name) => Ok(name.as_str().into()),
-        (None, ..) => {
-            let made = fitting_name(
-                param,
-                request.urn.name(),
-                if kind == AutoName::Random { &hex[..SUFFIX_LENGTH] } else { "" },
-                &hex,
-            );
-            made.map(Value::from)
-                .ok_or_else(|| format!("no name that Azure allows can be made from {:?}", request.urn.name()))
-        }
+        (None, Some(Autonaming::Propose(name)), _) => made_from(name, ""),
+        (None, ..) => made_from(request.urn.name(), if kind == AutoName::Random { &hex[..SUFFIX_LENGTH] } else { "" }),
     };
     match name {
         Ok(name) => {

@@ -12,6 +12,7 @@ pub use self::defaults::group_location;
 pub use self::strays::unknown_property;
 use crate::address;
 use crate::error::Result;
+use crate::secrets;
 use crate::services::{self, Inspection, Severity};
 use crate::session::Session;
 use crate::shape::program_path;
@@ -34,8 +35,15 @@ pub async fn check(session: &Session, request: CheckRequest) -> Result<Checked> 
     let token = Target::of_token(session.catalog, request.urn.token())?;
     session.note_checked(&request.urn);
     let mut report = Report::default();
+    if !validate::nesting(&request.news, &mut report) {
+        return Ok(Checked { values: Map::new(), faults: report.faults });
+    }
     let mut inputs = request.news.clone();
     inputs.iter_mut().for_each(|(key, value)| address::strip_versions(key, value));
+    if let Some(param) = token.version_param().filter(|_| session.settings.serves_peer_sdk) {
+        // In pulumi-azure-native v2 the generic resource had no such input, and went at its own version.
+        inputs.entry(param.name.to_string()).or_insert_with(|| token.api_version.as_str().into());
+    }
     let target = choose_version(session, &token, &inputs, &request.olds, &mut report);
 
     auto_name::fill(&target, &request, &mut inputs, &mut report);
@@ -47,6 +55,7 @@ pub async fn check(session: &Session, request: CheckRequest) -> Result<Checked> 
         inputs.insert(API_VERSION.to_owned(), Value::Unknown);
     }
 
+    secrets::conceal_inputs(&target, &mut inputs);
     validate::parameters(&address::path_values(&target, &inputs), &target, &inputs, &mut report);
     let shaped = target.shaped(&inputs);
     strays::report(session, &target, &inputs, &shaped.strays, &mut report);

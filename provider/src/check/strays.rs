@@ -12,9 +12,9 @@ use crate::session::Session;
 use crate::shape::{Stray, StrayKind};
 use crate::target::{HATCH, SAFE_HATCH, Source, Target};
 
-/// pulumi-azure-native flattens a few containers less than we do, and offers a few read-only values as inputs.
+/// pulumi-azure-native flattens and renames a few containers less than we do, and offers a few read-only values as inputs.
 pub fn is_peers_spelling(kind: StrayKind) -> bool {
-    matches!(kind, StrayKind::Container | StrayKind::ReadOnly | StrayKind::Tolerated)
+    matches!(kind, StrayKind::Container | StrayKind::ReadOnly | StrayKind::WireName | StrayKind::Tolerated)
 }
 
 fn key_of(stray: &Stray) -> &str {
@@ -55,7 +55,7 @@ pub fn unknown_property<'n>(stray: &Stray, owner: &str, params: impl Iterator<It
             true,
         ),
         StrayKind::ReadOnly => (format!("`{path}` is an output of {owner}, not an input."), false),
-        StrayKind::Unknown | StrayKind::Tolerated => {
+        StrayKind::Unknown | StrayKind::WireName | StrayKind::Tolerated => {
             let hint = suggestion(&near_spellings(stray, params));
             (format!("`{path}` is not a property of {owner}{}", if hint.is_empty() { "." } else { &hint }), false)
         }

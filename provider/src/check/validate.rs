@@ -10,8 +10,32 @@ use crate::plan::Place;
 use crate::shape::{Shape, program_path};
 use crate::target::Target;
 
+/// Azure's answer must be readable again, and the ARM client reads no more than 128 levels.
+const MAX_NESTING: usize = 120;
+
+/// Whether the values are shallow enough to be looked at any further.
+pub fn nesting(values: &Map, report: &mut Report) -> bool {
+    fn is_deeper(value: &Value, than: usize) -> bool {
+        match value.plain() {
+            Value::Array(items) => than == 0 || items.iter().any(|item| is_deeper(item, than - 1)),
+            Value::Object(map) => than == 0 || map.values().any(|inner| is_deeper(inner, than - 1)),
+            _ => false,
+        }
+    }
+    for (key, _) in values.iter().filter(|(_, value)| is_deeper(value, MAX_NESTING)) {
+        report.fail(Path::key(key), format!("`{key}` nests deeper than the limit of {MAX_NESTING} levels"));
+    }
+    report.faults.is_empty()
+}
+
 /// Even under the hatch a request needs its address.
 pub fn parameters(in_path: &[(&'static Param, Option<Value>)], target: &Target, inputs: &Map, report: &mut Report) {
+    for (param, _) in in_path.iter().filter(|(_, value)| value.as_ref().is_some_and(Value::is_secret)) {
+        let name = &param.name;
+        report.warnings.push(format!(
+            "`{name}` is secret, but becomes part of the resource's id, which Pulumi stores and shows in clear text"
+        ));
+    }
     let in_query = target.own.def.params.iter().filter(|param| param.place == aznative_catalog::Place::Query);
     let in_query: Vec<_> = in_query.map(|param| (param, address::value_of(param, inputs))).collect();
     for (param, value) in in_path.iter().chain(&in_query) {

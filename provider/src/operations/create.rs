@@ -29,12 +29,8 @@ pub async fn create(session: &Session, urn: Urn, inputs: Map, run: Run) -> Outco
     let answer = match call.behaviour.write(&call, &write).await {
         Ok(answer) => write::settled(&call, answer).await,
         Err(error) => {
-            let id = call.id.clone();
-            let mut failure = write::failed(call, id, error).await;
-            if let Some((_, outputs)) = &mut failure.partial {
-                outputs.extend(crate::services::behaviour(target.def()).remember(&target, write.live.as_ref()));
-            }
-            return Err(failure);
+            let (id, notes) = (call.id.clone(), call.behaviour.remember(&target, write.live.as_ref()));
+            return Err(write::failed(call, id, error, notes).await);
         }
     };
     // Azure's spelling of the id is the one that other resources will return.
@@ -51,7 +47,7 @@ fn may_adopt(call: &Call, live: &Value) -> bool {
     let has_fixed_name =
         def.name_param().is_none_or(|param| param.default.is_some() || matches!(param.ty, Type::Enum(_)));
     match (&def.rules.reset, def.deletable) {
-        _ if def.rules.pre_exists => true,
+        _ if def.rules.pre_exists || call.behaviour.comes_with_parent(&call.id) => true,
         (Some(reset), true) => is_within(&call.target.body_place(), &parse_override(reset), Some(live)),
         (reset, deletable) => !deletable && (reset.is_some() || has_fixed_name),
     }
@@ -61,7 +57,7 @@ fn already_exists(call: &Call) -> Error {
     Error::Refused(format!(
         "{id} exists already, and was left untouched. Give this resource another name, or adopt the existing one, which is \
          also the way on if an earlier run was killed while creating it:\n  pulumi import {token} {name:?} {id:?}\nor set \
-         the resource option `import` to that id.",
+         the resource option `import` to that id. Give the command --provider and --parent if the resource has those options.",
         id = call.id,
         token = call.urn.token(),
         name = call.urn.name(),

@@ -3,7 +3,7 @@ use pulumi_rpc::{Change, ChangeKind, ChangeRequest, Diff, Map, Outcome, Path, St
 
 use crate::address;
 use crate::plan::diff::{Circumstances, diff as diff_bodies};
-use crate::secrets::newly_secret;
+use crate::secrets::{newly_secret, stop_at_secrets};
 use crate::services;
 use crate::session::Session;
 use crate::shape::program_path;
@@ -27,6 +27,7 @@ pub async fn diff(session: &Session, request: ChangeRequest) -> Outcome<Diff> {
     }
     changes.extend(body_changes(&old_target, &old, &target, &news, after_import, &mut warnings));
     changes.retain(|change| !ignored.iter().any(|path| path.covers(&change.path)));
+    stop_at_secrets(&mut changes, &old.inputs, &news);
 
     let causes: Vec<String> =
         changes.iter().filter(|change| change.replaces).map(|change| format!("`{}`", change.path)).collect();
@@ -57,7 +58,8 @@ fn change(key: &str, old: bool, new: bool, replaces: bool) -> Change {
 fn moved_parameters(old_target: &Target, old: &State, target: &Target, news: &Map) -> Vec<Change> {
     let id = services::behaviour(target.def()).path_of(address::split_version(&old.id).0);
     let in_id = address::inputs_of(target, id).unwrap_or_default();
-    let before = address::path_values(old_target, &old.inputs);
+    let mut before = address::path_values(old_target, &old.inputs);
+    before.retain(|_| address::have_like_paths(old_target.own, target.own));
     let moved = address::path_values(target, news).into_iter().enumerate().filter_map(|(at, (param, value))| {
         let value = value?;
         let is_same = |known: &Value| address::is_same_name(target, param, known, &value);

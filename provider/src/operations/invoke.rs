@@ -31,8 +31,11 @@ struct Invocation {
 pub async fn invoke(session: &Session, token: &str, mut arguments: Map) -> Result<Checked> {
     let parsed = parse_token(token)?;
     let own = session.catalog.function(parsed)?;
-    arguments.iter_mut().for_each(|(key, value)| address::strip_versions(key, value));
     let mut report = Report::default();
+    if !validate::nesting(&arguments, &mut report) {
+        return Ok(Checked { values: Map::new(), faults: report.faults });
+    }
+    arguments.iter_mut().for_each(|(key, value)| address::strip_versions(key, value));
     let mut invocation =
         Invocation::new(session.catalog.service(&own.version.service.name)?, own, arguments, &mut report);
     if parsed.namespace.is_none() && session.settings.serves_peer_sdk && !invocation.is_hatched {

@@ -2,13 +2,14 @@
 //! imported resource otherwise.
 
 use aznative_catalog::naming::Token;
-use aznative_catalog::{Catalog, Direction, ResourceRef, Role};
+use aznative_catalog::{Catalog, Direction, PACKAGE, ResourceRef, Role};
 use pulumi_rpc::{Failure, Map, Outcome, Run, State, Urn, Value};
 
 use crate::address;
 use crate::advice::explain;
 use crate::call::Call;
 use crate::error::{Error, Result};
+use crate::import_notes;
 use crate::plan::drift::refreshed;
 use crate::services;
 use crate::session::Session;
@@ -19,11 +20,9 @@ use crate::target::{HATCH, SAFE_HATCH, Source, Target};
 pub async fn read(session: &Session, urn: Urn, old: State, run: Run) -> Outcome<Option<State>> {
     let old = state::upgrade(old);
     let token = Target::of_token(session.catalog, urn.token())?;
-    if !token.is_default {
-        session.note_read(token.own.version);
-    }
-    // `get` passes its arguments as both.
-    let is_refresh = !old.inputs.is_empty() && old.inputs != old.outputs;
+
+    // `get` passes its arguments as both. A resource that only code serves may have just its inputs as outputs.
+    let is_refresh = !old.inputs.is_empty() && (old.inputs != old.outputs || token.def().rules.synthetic);
     let (id, suffix) = address::split_version(&old.id);
     let target = match suffix.filter(|_| !is_refresh && token.hatch_key(&old.inputs).is_none()) {
         Some(version) => {
@@ -37,20 +36,27 @@ pub async fn read(session: &Session, urn: Urn, old: State, run: Run) -> Outcome<
     }
     let no_inputs = Map::new();
     let call = Call::new(session, &urn, &target, if is_refresh { &old.inputs } else { &no_inputs }, &old, run).await?;
-    let live = call
-        .behaviour
-        .read(&call)
-        .await
-        .map_err(|error| Failure { message: explain(&error, &call), partial: None })?;
+    let live =
+        call.behaviour.read(&call).await.map_err(|error| Failure { message: explain(&error, &call), partial: None })?;
     let Some(live) = live else { return Ok(None) };
     if !is_refresh {
+        if !token.is_default && urn.token().starts_with(&format!("{PACKAGE}:")) {
+            import_notes::leave(token.own.version);
+        }
+        // Names are taken as Azure spells them, whatever the case of the id.
+        let respelt = live.get("id").and_then(Value::as_str).filter(|found| found.eq_ignore_ascii_case(id));
+        let named = respelt.and_then(|id| address::inputs_of(&target, id)).or(named);
         let (inputs, outputs) = import(&call, named.unwrap_or_default(), live).await?;
         return Ok(Some(State { id: old.id.clone(), inputs, outputs }));
     }
     if live.is_null() {
         return Ok(Some(old.clone()));
     }
-    let inputs = refresh(&call, &call.concealed(live.clone()));
+    let mut inputs = refresh(&call, &call.concealed(live.clone()));
+    if target.source == Source::State {
+        // Check sees only inputs, and some state names its version only among the outputs.
+        target.stamp(&mut inputs);
+    }
     Ok(Some(State { id: old.id.clone(), inputs, outputs: call.outputs_of(live) }))
 }
 
@@ -134,8 +140,8 @@ fn wrong_type(catalog: &'static Catalog, target: &Target, id: &str) -> Error {
     let mut fitting = catalog.resources_for_id(id).unwrap_or_default();
     // The generic resources fit nearly any id.
     fitting.retain(|resource| {
-        resource.def.arm_type.eq_ignore_ascii_case(&aznative_catalog::path::arm_type(id))
-            || !resource.def.path.ends_with('}')
+        let path = resource.def.path.as_str();
+        !path.contains("/providers/{") && path.split('/').any(|segment| !segment.is_empty() && !segment.contains('{'))
     });
     let mut tokens: Vec<String> =
         fitting.iter().map(|found| Token { namespace: None, ..found.token() }.to_string()).collect();

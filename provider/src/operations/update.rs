@@ -6,9 +6,10 @@ use crate::call::{Call, Write};
 use crate::error::{Error, Result};
 use crate::plan::kept::kept;
 use crate::plan::merge::{Sources, merge};
+use crate::plan::union::union;
 use crate::session::Session;
 use crate::shape::{program_path, wire_path};
-use crate::state::{self, IMPORTED};
+use crate::state::{self, ATTEMPTED, IMPORTED};
 use crate::target::Target;
 
 /// How often to read and write again when someone else wrote in between.
@@ -29,19 +30,27 @@ pub async fn update(session: &Session, mut request: ChangeRequest, run: Run) -> 
     }
     let call = Call::new(session, urn, &target, news, old, run).await?;
     let before = (!old.inputs.contains_key(IMPORTED)).then(|| old_target.declared(&old.inputs, &call.id));
+    let with_attempted =
+        |declared: &Value| union(&target.body_place(), declared, old.outputs.get(ATTEMPTED).unwrap_or(&Value::Null));
+    let before = before.as_ref().map(with_attempted);
     let (sent, answer) = match write_merged(&call, &request, &old_target.baseline(&old.outputs), before.as_ref()).await
     {
         Ok(written) => written,
-        Err(error) => return Err(write::failed(call, old.id.clone(), error).await),
+        Err(error) => {
+            let attempted = (ATTEMPTED.to_owned(), with_attempted(&call.declared).secret());
+            return Err(write::failed(call, old.id.clone(), error, Map::from([attempted])).await);
+        }
     };
     let mut live = write::settled(&call, answer).await;
     if let Some(before) = &before {
         live = follow_up_removals(&call, before, &sent, live).await;
     }
     let mut outputs = call.outputs_of(live);
-    if let Some(imported) = outputs.get_mut(IMPORTED) {
-        // What was sent and is not declared is exactly what only the import has seen.
-        *imported = sent.secret();
+    outputs.remove(ATTEMPTED);
+    let sent_undeclared = |before: &Value| !kept(&target.body_place(), before, &call.declared, &sent).is_empty();
+    if outputs.contains_key(IMPORTED) || before.as_ref().is_some_and(sent_undeclared) {
+        // What was sent and is not declared, such as a dropped value that cannot change, goes with later writes too.
+        outputs.insert(IMPORTED.to_owned(), sent.secret());
     }
     Ok(outputs)
 }
@@ -71,11 +80,11 @@ async fn write_merged(
         };
         let merged = merge(&target.body_place(), sources, &ignored, target.is_beyond_catalog(), is_patch);
         if !merged.erased_secrets.is_empty() {
-            let names: Vec<String> = merged
-                .erased_secrets
-                .iter()
-                .map(|path| format!("`{}`", program_path(target.body_shape(), &program, path)))
-                .collect();
+            let describe = |path: &Path| {
+                let owner = merged.name_beside(path).map(|name| format!(" ({name:?})")).unwrap_or_default();
+                format!("`{}`{owner}", program_path(target.body_shape(), &program, path))
+            };
+            let names: Vec<String> = merged.erased_secrets.iter().map(describe).collect();
             return Err(Error::Refused(format!(
                 "This update of {} would erase {}: Azure holds a secret there that it does not let us read. Declare it in the program.",
                 call.id,

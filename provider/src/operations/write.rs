@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use aznative_arm::Context;
-use pulumi_rpc::{Failure, Value};
+use pulumi_rpc::{Failure, Map, Value};
 use tokio_util::sync::CancellationToken;
 
 use crate::advice::explain;
@@ -30,17 +30,18 @@ pub async fn settled(call: &Call<'_>, answer: Value) -> Value {
 }
 
 /// Keeps the id in the state whenever the write may have landed, so that the next run updates instead of colliding.
-pub async fn failed(mut call: Call<'_>, id: String, error: Error) -> Failure {
+pub async fn failed(mut call: Call<'_>, id: String, error: Error, notes: Map) -> Failure {
     let message = explain(&error, &call);
     if !error.may_have_landed() {
         return Failure { message, partial: None };
     }
     // The call's own context may be what was cancelled, or what timed out.
     call.context = Context::new(RECOVERY_TIMEOUT, CancellationToken::new(), Arc::new(|_| {}));
-    let outputs = match call.behaviour.read(&call).await {
+    let mut outputs = match call.behaviour.read(&call).await {
         Ok(Some(live @ Value::Object(_))) => call.outputs_of(live),
         _ if !call.outputs.is_empty() => call.outputs.clone(),
         _ => call.outputs_of(Value::empty_object()),
     };
+    outputs.extend(notes);
     Failure { message, partial: Some((id, outputs)) }
 }

@@ -2,6 +2,7 @@
 
 mod from_wire;
 mod paths;
+mod respell;
 mod to_wire;
 
 use aznative_catalog::{Direction, Field, FunctionRef, ObjectType, Property, ResourceRef, Type, Version};
@@ -9,6 +10,7 @@ use pulumi_rpc::{Map, Value};
 
 pub use self::from_wire::from_wire;
 pub use self::paths::{program_path, wire_path};
+pub use self::respell::respell;
 pub use self::to_wire::{Shaped, Stray, StrayKind, to_wire};
 
 /// Keys that ARM reads at the root of every body.

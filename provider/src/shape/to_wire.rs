@@ -26,6 +26,8 @@ pub enum StrayKind {
     /// Unknown, in an object that the spec leaves open.
     Tolerated,
     ReadOnly,
+    /// The wire name of a property that programs know by another.
+    WireName,
     Container,
     /// Another key leads to the same place, with another value.
     Conflict,
@@ -129,6 +131,7 @@ impl Shaper {
             container @ Placement::Container(_) => (container, Some(StrayKind::Container)),
             extra => match shape.field(key, Direction::Output) {
                 Some(field) => (Placement::Known(field), Some(StrayKind::ReadOnly)),
+                None if shape.property(key).is_some() => (extra, Some(StrayKind::WireName)),
                 None if shape.object().is_some_and(|object| object.open) => (extra, Some(StrayKind::Tolerated)),
                 None => (extra, Some(StrayKind::Unknown)),
             },

@@ -1,0 +1,47 @@
+//! `pulumi import` reads a resource, then asks a new provider process for the schema in order to print its code.
+//! The plain schema has only default namespaces, so an import of an explicit version leaves a note for that process.
+
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::path::PathBuf;
+use std::time::Duration;
+use std::{env, fs};
+
+use aznative_catalog::{PACKAGE, Version};
+
+const LIFETIME: Duration = Duration::from_secs(15 * 60);
+
+fn pulumi_home() -> Option<PathBuf> {
+    let configured = env::var_os("PULUMI_HOME").filter(|home| !home.is_empty()).map(PathBuf::from);
+    configured.or_else(|| Some(env::home_dir()?.join(".pulumi")))
+}
+
+/// One for each project, which is the folder that the engine starts us in.
+fn folder() -> Option<PathBuf> {
+    let mut project = DefaultHasher::new();
+    env::current_dir().ok()?.hash(&mut project);
+    Some(pulumi_home()?.join("aznative-imports").join(format!("{:016x}", project.finish())))
+}
+
+/// If this fails, the import still succeeds, and only its code is not printed.
+pub fn leave(version: &Version) -> Option<()> {
+    let folder = folder()?;
+    fs::create_dir_all(&folder).ok()?;
+    fs::write(folder.join(format!("{}@{}", version.service.name, version.namespace)), "").ok()?;
+    // The engine would not ask again if it had the schema in its cache: newer ones keep it here, older ones beside us.
+    let caches = [pulumi_home()?.join("schemas"), env::current_exe().ok()?.parent()?.to_owned()];
+    for entry in caches.iter().flat_map(fs::read_dir).flatten().flatten() {
+        let name = entry.file_name().to_string_lossy().into_owned();
+        if name.trim_start_matches("schema-").starts_with(PACKAGE) && name.ends_with(".json") {
+            fs::remove_file(entry.path()).ok()?;
+        }
+    }
+    Some(())
+}
+
+/// As selections: `app@v20240301`.
+pub fn recent() -> Vec<String> {
+    let notes = folder().into_iter().flat_map(fs::read_dir).flatten().flatten();
+    let age = |note: &fs::DirEntry| note.metadata().ok()?.modified().ok()?.elapsed().ok();
+    let fresh = notes.filter(|note| age(note).is_some_and(|age| age < LIFETIME));
+    fresh.filter_map(|note| note.file_name().into_string().ok()).collect()
+}
