@@ -32,7 +32,7 @@ test: test-rust test-e2e ## Run the unit and end-to-end tests
 # One build for the binaries and their tests, in the profile that the end-to-end tests need.
 test-rust: $(if $(AZURE_REST_SPECS),checkout) ## Run the Rust tests
 	cargo build --release --locked --workspace --bins --tests
-	cargo test --release --locked --workspace
+	cargo test --release --locked --workspace --no-fail-fast
 
 test-e2e: $(if $(filter test,$(MAKECMDGOALS)),,$(BUILD)) venv ## Run the end-to-end tests
 	$(VENV)/pytest $(PYTEST_FLAGS)

@@ -4,8 +4,8 @@ use std::collections::{HashMap, VecDeque};
 
 use aznative_catalog::naming::upper_first;
 use aznative_catalog::{
-    Description, Descriptions, Direction, EnumValue, Field, FunctionRef, Name, Param, ResourceRef, Role, Scalar,
-    Subject, Type, TypeDef, Version,
+    Description, Descriptions, Direction, EnumType, EnumValue, Field, FunctionRef, Name, Param, ResourceRef, Role,
+    Scalar, Subject, Type, TypeDef, Version,
 };
 
 use crate::aliases::Lineage;
@@ -41,10 +41,11 @@ fn join(paragraphs: &[&str], separator: &str) -> Name {
 }
 
 /// Pulumi's Go generator joins an enum's name to a member's, and to these words for types of its own.
-fn member_name(value: &EnumValue) -> Option<Name> {
-    let name = upper_first(value.name.as_ref().unwrap_or(&value.value));
-    let is_taken = ["Input", "Output", "Ptr", "PtrInput", "PtrOutput"].contains(&name.as_str());
-    if is_taken { Some(format!("Value{name}").into()) } else { value.name.clone() }
+fn member_name(enumeration: &EnumType, value: &EnumValue) -> Option<Name> {
+    let spelt = |value: &EnumValue| upper_first(value.name.as_ref().unwrap_or(&value.value));
+    let is_taken = |value| ["Input", "Output", "Ptr", "PtrInput", "PtrOutput"].contains(&spelt(value).as_str());
+    let prefixed = || format!("Value{}", spelt(value)).into();
+    enumeration.values.iter().any(is_taken).then(prefixed).or_else(|| value.name.clone())
 }
 
 /// Whether following required properties from a field leads back to it. Pulumi refuses a type that no value fits.
@@ -129,7 +130,7 @@ impl<'p> Module<'p> {
             let definition = match version.enumeration(&name) {
                 Some(enumeration) => {
                     let values = enumeration.values.iter().map(|value| EnumValueSpec {
-                        name: member_name(value),
+                        name: member_name(enumeration, value),
                         value: value.value.clone(),
                         description: described
                             .and_then(|found| found.member(&value.value))

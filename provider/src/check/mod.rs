@@ -155,7 +155,8 @@ async fn inspect(
 ) {
     let old =
         (!request.olds.is_empty()).then(|| target.of_inputs(&request.olds, &Map::new()).shaped(&request.olds).wire);
-    let inspection = Inspection { session, urn: &request.urn, target, inputs, declared, old };
+    let follows_import = request.olds.contains_key(state::IMPORTED);
+    let inspection = Inspection { session, urn: &request.urn, target, inputs, declared, old, follows_import };
     let findings = services::behaviour(target.def()).inspect(&inspection).await;
     let program = Value::Object(if findings.is_empty() { Map::new() } else { inputs.clone() });
     for finding in findings {

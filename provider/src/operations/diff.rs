@@ -1,5 +1,5 @@
 use aznative_catalog::{Param, Place};
-use pulumi_rpc::{Change, ChangeKind, ChangeRequest, Diff, Map, Outcome, Path, State, Value};
+use pulumi_rpc::{Change, ChangeKind, ChangeRequest, Diff, Map, Outcome, Path, State, Step, Value};
 
 use crate::address;
 use crate::plan::diff::{Circumstances, diff as diff_bodies};
@@ -145,6 +145,10 @@ fn body_changes(
             ChangeKind::Delete => program_path(old_target.body_shape(), &old_program, &change.path),
             _ => program_path(target.body_shape(), &program, &change.path),
         };
+        // Two versions may shape one input differently. That is the move's doing, not the program's.
+        let is_as_before =
+            matches!(change.path.0.first(), Some(Step::Key(key)) if old_program.get(key) == program.get(key));
+        change.replaces &= !(across_versions && is_as_before);
     }
     changes
 }

@@ -169,9 +169,8 @@ impl Differ {
         };
         if old.is_some() {
             let fills_blank = self.circumstances.after_import && new.as_str() == Some("") && !place.is_tag();
-            let changed = !same(place, old, Some(new), self.lens())
-                && !fills_blank
-                && !(self.circumstances.after_import && is_hidden);
+            let is_incomparable = fills_blank || (self.circumstances.after_import && is_hidden);
+            let changed = !is_incomparable && !same(place, old, Some(new), self.lens());
             // Azure leaves out what is false or zero, so there its silence is an answer.
             let turns_on =
                 live.is_none() && old.is_some_and(is_zero) && !is_zero(new) && !self.circumstances.across_versions;

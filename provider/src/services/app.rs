@@ -82,8 +82,8 @@ async fn inspect_subnet(environment: &Inspection<'_>) -> Vec<Finding> {
         let place = path.split('.').fold(environment.target.body_place(), |place, key| place.key(key));
         environment.old.as_ref().is_some_and(|old| same(&place, old.at(path), declared.at(path), Lens::Edit))
     };
-    let can_tell =
-        !declared.at(PROFILES).is_some_and(Value::is_unknown) && !(is_unchanged(SUBNET) && is_unchanged(PROFILES));
+    let is_as_deployed = is_unchanged(SUBNET) && is_unchanged(PROFILES);
+    let can_tell = !is_as_deployed && !declared.at(PROFILES).is_some_and(Value::is_unknown);
     let Some(id) = declared.at(SUBNET).and_then(Value::as_str).filter(|id| can_tell && is_arm_id(id)) else {
         return Vec::new();
     };

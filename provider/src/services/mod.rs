@@ -108,6 +108,8 @@ pub struct Inspection<'a> {
     pub declared: Value,
     /// What the program declared before, if the resource exists.
     pub old: Option<Value>,
+    /// `old` is what an import found, and what the program leaves out of it will stay.
+    pub follows_import: bool,
 }
 
 impl Inspection<'_> {

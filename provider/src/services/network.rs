@@ -4,9 +4,24 @@ use async_trait::async_trait;
 use pulumi_rpc::Value;
 
 use super::{Behaviour, Finding, Inspection};
+use crate::plan::Place;
+use crate::plan::union::union;
+use crate::shape::Shape;
 
 pub struct VirtualNetwork;
 pub struct Subnet;
+
+/// A subnet that is not going to be written stays as Azure has it, with any delegation that its program leaves out.
+fn expect(inspection: &Inspection, id: &str, subnet: &Value, before: Option<&Value>) {
+    match before {
+        Some(before) if before == subnet => {}
+        Some(before) if inspection.follows_import => {
+            let place = Place::root(Shape::default(), &inspection.target.def().rules);
+            inspection.session.expect(id, union(&place, subnet, before));
+        }
+        _ => inspection.session.expect(id, subnet.clone()),
+    }
+}
 
 #[async_trait]
 impl Behaviour for VirtualNetwork {
@@ -14,7 +29,9 @@ impl Behaviour for VirtualNetwork {
         let subnets = network.declared.at("properties.subnets").and_then(Value::as_array).unwrap_or_default();
         if let Some(id) = if subnets.is_empty() { None } else { network.id().await } {
             for (name, subnet) in subnets.iter().filter_map(|subnet| Some((subnet.get("name")?.as_str()?, subnet))) {
-                network.session.expect(&format!("{id}/subnets/{name}"), subnet.clone());
+                let before = network.old.as_ref().and_then(|old| old.at("properties.subnets")?.as_array());
+                let before = before.unwrap_or_default().iter().find(|old| old.get("name") == subnet.get("name"));
+                expect(network, &format!("{id}/subnets/{name}"), subnet, before);
             }
         }
         Vec::new()
@@ -25,7 +42,7 @@ impl Behaviour for VirtualNetwork {
 impl Behaviour for Subnet {
     async fn inspect(&self, subnet: &Inspection<'_>) -> Vec<Finding> {
         if let Some(id) = subnet.id().await {
-            subnet.session.expect(&id, subnet.declared.clone());
+            expect(subnet, &id, &subnet.declared, subnet.old.as_ref());
         }
         Vec::new()
     }

@@ -17,7 +17,9 @@ fn value(shape: Shape, wire: &Value, direction: Direction) -> Value {
         Value::Secret(inner) => value(shape, inner, direction).secret(),
         Value::Array(items) => Value::Array(items.iter().map(|item| value(shape.items(), item, direction)).collect()),
         Value::Object(map) => match shape.ty() {
-            Some(Type::StringSet(_)) if direction == Direction::Input => {
+            Some(Type::StringSet(_))
+                if direction == Direction::Input && map.values().all(|member| *member == Value::empty_object()) =>
+            {
                 Value::Array(map.keys().map(|key| key.as_str().into()).collect())
             }
             _ if shape.object().is_some() && !shape.is_map() => Value::Object(from_wire(shape, wire, direction)),

@@ -77,7 +77,7 @@ impl Writer {
             object.insert(key, self.value(inner, sketch));
         }
         // A container wins conflicts, so it is given only keys that nothing else has.
-        if shape.property("properties").is_some_and(|property| property.flatten) && entries.len() % 3 == 0 {
+        if shape.property("properties").is_some_and(|property| property.flatten) && entries.len().is_multiple_of(3) {
             let inner = Map::from([(format!("inner{}", self.count), self.value(shape, &Sketch::Leaf(1)))]);
             object.insert("properties".into(), Value::Object(inner));
         }
