@@ -61,6 +61,7 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     }
 
     compiled.diagnostics.iter().for_each(|fault| eprintln!("warning: {fault}"));
+    options.lock.overruled_by(&compiled.lock).iter().for_each(|message| eprintln!("warning: {message}"));
     if compiled.services == 0 {
         bail!(
             "{} holds no usable spec. Specs stand in specification/<service>/resource-manager/<Namespace>/stable/<version>/",

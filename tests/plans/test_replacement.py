@@ -211,3 +211,10 @@ def test_a_preview_of_a_create_promises_only_what_was_declared(provider):
     assert outputs["tags"] == {"a": Secret("1")}
     assert outputs["sku"] == {"name": "Standard_LRS", "tier": UNKNOWN}
     assert outputs.get("primaryEndpoints", UNKNOWN) == UNKNOWN
+
+
+def test_an_override_cancels_a_wrong_create_only_mark(provider):
+    plan = {**PLACED, "name": "plan", "sku": {"name": "P1v3"}, "isXenon": False, "hyperV": False}
+    state = provider.up("web:AppServicePlan", plan)
+    assert provider.plan(state, {**plan, "isXenon": True}).paths == {"isXenon": "UPDATE"}
+    assert provider.plan(state, {**plan, "hyperV": True}).paths == {"hyperV": "UPDATE_REPLACE"}

@@ -27,7 +27,9 @@ def check_typescript(node_modules, sdk, folder, programs):
     run("node", shutil.copy(PROGRAMS / "load_everything.cjs", folder), cwd=folder)
     (folder / "root.ts").write_text('import "@pulumi/azure-native";\n')
     sources = ["root.ts", *(shutil.copy(program, folder) for program in programs)]
-    # Without --skipLibCheck, which would skip the SDK.
+    # Without --skipLibCheck or @ts-nocheck, either of which would skip the SDK.
+    for file in (folder / "node_modules" / "@pulumi" / "azure-native").rglob("*.d.ts"):
+        file.write_bytes(file.read_bytes().replace(b"// @ts-nocheck\n", b""))
     options = [
         "--strict",
         "--noEmit",

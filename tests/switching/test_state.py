@@ -234,3 +234,13 @@ def test_an_adopted_policy_is_restored_from_the_peers_snapshot(provider_for, emu
     assert state.outputs["__orig_state"] == Secret(original)
     provider.delete(state)
     assert duration() == "P123D"
+
+
+def test_a_value_that_only_we_mark_secret_is_no_change(provider):
+    settings = {"appSettings": [{"name": "MODE", "value": "production"}]}
+    site = {"resourceGroupName": "rg", "location": "westeurope", "name": "shop"}
+    program = {**site, "siteConfig": settings}
+    ours = provider.up("web:WebApp", program)
+    in_clear = replace(ours, inputs=reveal(ours.inputs), outputs=reveal(ours.outputs))
+    assert in_clear.inputs != ours.inputs
+    assert provider.plan(in_clear, program).paths == {}

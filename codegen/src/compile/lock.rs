@@ -35,6 +35,19 @@ impl Lock {
         self.0.keys().chain(other.0.keys()).filter(|service| self.0.get(*service) != other.0.get(*service))
     }
 
+    /// A message for each entry that `result` could not keep.
+    pub fn overruled_by(&self, result: &Lock) -> Vec<String> {
+        let entries =
+            self.0.iter().flat_map(|(service, names)| names.iter().map(move |(name, locked)| (service, name, locked)));
+        let overruled = entries.filter(|(_, name, _)| *name != PRECEDENCE).filter_map(|(service, name, locked)| {
+            let taken = result.0.get(service)?.get(name).filter(|taken| *taken != locked)?;
+            Some(format!(
+                "the lock has {service}:{name} at {locked:?}, where the specs lack it; its default is {taken}"
+            ))
+        });
+        overruled.collect()
+    }
+
     /// A name keeps its locked version while that has it; else it takes its newest stable one, or its newest preview.
     pub(super) fn defaults(&self, service: &str, versions: &[VersionDraft]) -> Defaults {
         let locked = |name: &Name| self.0.get(service).and_then(|names| names.get(name));

@@ -154,7 +154,7 @@ mod tests {
             ("FirewallPolicies_Get", "FirewallPolicy"),
             ("PublicIPAddresses_Get", "PublicIPAddress"),
             ("HybridIdentityMetadata_Get", "HybridIdentityMetadatum"),
-            ("getWidget", "Widget"),
+            ("getThing", "Thing"),
         ] {
             assert_eq!(from_operation(operation, &[]), name);
         }

@@ -1,10 +1,12 @@
-use aznative_catalog::Mark;
+use aznative_catalog::{Mark, Type};
 use aznative_codegen::compile::Overrides;
 
 use super::*;
 
 fn compile_under(text: &str) -> Result<&'static Catalog, Error> {
-    let (tree, folder) = (Tree::of(&["Balls"], json!({"Ball": plain()})), TempDir::new().unwrap());
+    let size = json!({"type": "integer", "maximum": 3, "readOnly": true});
+    let ball = json!({"required": ["colour"], "properties": {"colour": {"type": "string"}, "size": size}});
+    let (tree, folder) = (Tree::of(&["Balls"], json!({"Ball": ball})), TempDir::new().unwrap());
     fs::write(folder.path().join("toys.toml"), text).unwrap();
     let compiled = tree.compile_with(&Options { overrides: Overrides::read(folder.path())?, ..Options::default() })?;
     let catalog = tree.open(&compiled);
@@ -35,4 +37,14 @@ fn a_wrong_override_fails_the_build() {
         let error = compile_under(&ENTRY.replace(from, to)).err().unwrap().to_string();
         assert!(error.contains(message), "{error}");
     }
+}
+
+#[test]
+fn an_override_corrects_a_type() {
+    let corrections =
+        "optional = [\"colour\"]\nuntyped = [\"colour\"]\nwritable = [\"size\"]\nunconstrained = [\"size\"]";
+    let toys = compile_under(&format!("{ENTRY}{corrections}")).unwrap().service("toys").unwrap();
+    let inputs = toys.default_resource("Ball").unwrap().inputs().iter();
+    let inputs: Vec<_> = inputs.map(|field| (field.name.as_str(), field.required, &field.property.ty)).collect();
+    assert_eq!(inputs, [("colour", false, &Type::Any), ("size", false, &Type::Integer(None))]);
 }

@@ -79,3 +79,12 @@ fn the_report_tells_a_break_from_an_addition() {
     assert!(report.breaking.contains(&"`toys/v20240101:Kite`: removed".to_owned()));
     assert_eq!(report.additions, ["`toys/v20240101:Ball` `size`: input added"]);
 }
+
+#[test]
+fn a_locked_version_that_does_not_exist_is_reported() {
+    let lock = aznative_codegen::compile::Lock::parse("lock", "[toys]\nBall = \"01/01/2024\"").unwrap();
+    let options = Options { lock, ..Options::default() };
+    let compiled = Tree::of(&["Balls"], json!({"Ball": plain()})).compile_with(&options).unwrap();
+    let message = "the lock has toys:Ball at \"01/01/2024\", where the specs lack it; its default is 2024-01-01";
+    assert_eq!(options.lock.overruled_by(&compiled.lock), [message]);
+}

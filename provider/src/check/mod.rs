@@ -12,6 +12,7 @@ pub use self::defaults::group_location;
 pub use self::strays::unknown_property;
 use crate::address;
 use crate::error::Result;
+use crate::import_notes;
 use crate::secrets;
 use crate::services::{self, Inspection, Severity};
 use crate::session::Session;
@@ -34,6 +35,10 @@ impl Report {
 pub async fn check(session: &Session, request: CheckRequest) -> Result<Checked> {
     let token = Target::of_token(session.catalog, request.urn.token())?;
     session.note_checked(&request.urn);
+    // Only `pulumi import` checks what Read gave it as if that were a program.
+    if request.news.contains_key(state::IMPORTED) && !token.is_default {
+        import_notes::leave(token.own.version);
+    }
     let mut report = Report::default();
     if !validate::nesting(&request.news, &mut report) {
         return Ok(Checked { values: Map::new(), faults: report.faults });

@@ -3,7 +3,7 @@ use pulumi_rpc::{Change, ChangeKind, ChangeRequest, Diff, Map, Outcome, Path, St
 
 use crate::address;
 use crate::plan::diff::{Circumstances, diff as diff_bodies};
-use crate::secrets::{newly_secret, stop_at_secrets};
+use crate::secrets::{conceal_inputs, newly_secret, stop_at_secrets};
 use crate::services;
 use crate::session::Session;
 use crate::shape::program_path;
@@ -12,9 +12,11 @@ use crate::target::{Source, Target};
 
 pub async fn diff(session: &Session, request: ChangeRequest) -> Outcome<Diff> {
     let ChangeRequest { urn, old, news, ignored } = request;
-    let old = state::upgrade(old);
+    let mut old = state::upgrade(old);
     let token = Target::of_token(session.catalog, urn.token())?;
     let (old_target, target) = (token.of_inputs(&old.inputs, &old.outputs), token.of_inputs(&news, &old.outputs));
+    // What Check marks secret by itself is no change, though the state of pulumi-azure-native has it in clear text.
+    conceal_inputs(&old_target, &mut old.inputs);
     let after_import = old.inputs.contains_key(IMPORTED) && !news.contains_key(IMPORTED);
 
     let moves = moved_parameters(&old_target, &old, &target, &news);

@@ -2,14 +2,14 @@
 //! imported resource otherwise.
 
 use aznative_catalog::naming::Token;
-use aznative_catalog::{Catalog, Direction, PACKAGE, ResourceRef, Role};
+use aznative_catalog::{Catalog, Direction, ResourceRef, Role};
 use pulumi_rpc::{Failure, Map, Outcome, Run, State, Urn, Value};
 
 use crate::address;
 use crate::advice::explain;
 use crate::call::Call;
 use crate::error::{Error, Result};
-use crate::import_notes;
+
 use crate::plan::drift::refreshed;
 use crate::services;
 use crate::session::Session;
@@ -40,9 +40,6 @@ pub async fn read(session: &Session, urn: Urn, old: State, run: Run) -> Outcome<
         call.behaviour.read(&call).await.map_err(|error| Failure { message: explain(&error, &call), partial: None })?;
     let Some(live) = live else { return Ok(None) };
     if !is_refresh {
-        if !token.is_default && urn.token().starts_with(&format!("{PACKAGE}:")) {
-            import_notes::leave(token.own.version);
-        }
         // Names are taken as Azure spells them, whatever the case of the id.
         let respelt = live.get("id").and_then(Value::as_str).filter(|found| found.eq_ignore_ascii_case(id));
         let named = respelt.and_then(|id| address::inputs_of(&target, id)).or(named);
