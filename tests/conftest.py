@@ -99,7 +99,8 @@ def start_provider(binaries, emulator, tmp_path, cleanup):
 
     def start(env=None):
         log = tmp_path / "provider.log"
-        provider = Provider(binaries, env={**emulator.env, **(env or {})}, log=log)
+        home = {"PULUMI_HOME": str(tmp_path / "provider-home")}
+        provider = Provider(binaries, env={**emulator.env, **home, **(env or {})}, log=log)
         cleanup.callback(provider.kill)
         return provider
 
