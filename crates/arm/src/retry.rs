@@ -12,29 +12,19 @@ const FIRST_DELAY: Duration = Duration::from_millis(200);
 const LONGEST_DELAY: Duration = Duration::from_secs(30);
 const LONGEST_RETRY_AFTER: Duration = Duration::from_secs(24 * 3600);
 
-/// Another operation holds the resource or its parent.
-const BUSY_CODES: &[&str] = &[
-    "AnotherOperationInProgress",
-    "CanceledAndSupersededDueToAnotherOperation",
-    "ConflictingConcurrentWriteNotAllowed",
-    "RetryableError",
-    "RetryableErrorDueToAnotherOperation",
-    "ServerBusy",
-    "ServiceBusy",
-    "ServiceLocked",
-    "TransientError",
-];
+/// Another operation holds the resource or its parent. These say so in any service; one service's own reply is a
+/// [`KnownReply`].
+const BUSY_CODES: &[&str] =
+    &["ConflictingConcurrentWriteNotAllowed", "RetryableError", "ServerBusy", "ServiceBusy", "TransientError"];
+const BUSY_ENDINGS: &[&str] = &["operationinprogress", "duetoanotheroperation"];
 /// Services that use a general code such as `Conflict` for a lock can only be told by their words.
 const BUSY_PHRASES: &[&str] = &[
     "another operation is in progress",
     "operation is already in progress",
-    "busy processing a previous",
-    "cannot acquire exclusive lock",
-    "exclusive lock on",
     "concurrent request",
     "provisioning state is not terminal",
 ];
-/// Something that was just made may not be visible or ready everywhere. It may also never be.
+/// Something that was just made is not ready, and may never be. A service that uses a network can pass on its refusal.
 const LAGGING_CODES: &[&str] = &["ReferencedResourceNotProvisioned"];
 const THROTTLING_CODES: &[&str] =
     &["ResourceRequestsThrottled", "SubscriptionRequestsThrottled", "TenantRequestsThrottled", "TooManyRequests"];
@@ -84,8 +74,10 @@ impl Transient {
                 Patience::Lasting => None,
             };
         }
-        let in_progress =
-            |code: &String| code.ends_with("OperationInProgress") || (status == 409 && code.ends_with("InProgress"));
+        let in_progress = |code: &String| {
+            BUSY_ENDINGS.iter().any(|ending| code.to_lowercase().ends_with(ending))
+                || (status == 409 && code.ends_with("InProgress"))
+        };
         if status == 404 {
             None
         } else if fault.has_code(BUSY_CODES)

@@ -8,6 +8,7 @@ use std::sync::OnceLock;
 use serde::{Deserialize, Serialize};
 
 use crate::folders::project_catalog;
+use crate::format_1::QuirksOf;
 use crate::naming::{Token, is_preview, version_order};
 use crate::{
     Descriptions, Error, FunctionRef, LegacyName, Name, Provenance, ResourceRef, Service, Version, path, store,
@@ -151,19 +152,19 @@ impl Catalog {
     pub fn service(&'static self, name: &str) -> Result<&'static Service, Error> {
         let shelf = self.shelf(name)?;
         let file = store::service_file(name);
-        let read = |origin: &Origin| {
+        let read = |origin: &Origin, quirks_of: QuirksOf| {
             let bytes = origin.read(&file)?;
             let is_current = bytes.first() == Some(&store::FORMAT);
             let record = match origin {
                 Origin::Embedded(_) if is_current => store::unpack(&file, &bytes),
-                _ => store::unpack_foreign_service(&file, &bytes),
+                _ => store::unpack_foreign_service(&file, &bytes, quirks_of),
             };
             Ok((Service::new(&shelf.summary, record?), is_current))
         };
         let decode = || {
-            let (mut service, _) = read(&shelf.origins[0])?;
+            let (mut service, _) = read(&shelf.origins[0], &|_| Vec::new())?;
             for origin in &shelf.origins[1..] {
-                let (layer, is_current) = read(origin)?;
+                let (layer, is_current) = read(origin, &|family| service.quirks_of(family))?;
                 service.overlay(layer, !is_current);
             }
             Ok(service)

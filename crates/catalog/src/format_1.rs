@@ -3,7 +3,7 @@
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
-use crate::{EnumType, Function, Name, Resource, Scalar, Traits, Type, Variant};
+use crate::{EnumType, Function, Name, Quirk, Resource, Scalar, Traits, Type, Variant};
 
 /// No pinned type names and no provenances: two empty lists.
 pub const MISSING_FIELDS_OF_A_SERVICE: [u8; 2] = [0; 2];
@@ -43,8 +43,13 @@ fn with_empty_fields<T: DeserializeOwned>(bytes: &[u8], fields: usize) -> postca
     postcard::from_bytes(&[bytes, &vec![0; fields]].concat())
 }
 
-pub fn resource(bytes: &[u8]) -> postcard::Result<Resource> {
+/// Finds what another catalog knows of the resources of a [family](Resource::family).
+pub type QuirksOf<'a> = &'a dyn Fn(&str) -> Vec<Quirk>;
+
+/// The provider of format 1 had quirks in its code, where they held for every catalog. So they are borrowed.
+pub fn resource(bytes: &[u8], quirks_of: QuirksOf) -> postcard::Result<Resource> {
     let mut resource: Resource = with_empty_fields(bytes, 1)?;
+    resource.rules.quirks = quirks_of(&resource.family);
     resource.params.iter_mut().for_each(crate::Param::guess_format);
     Ok(resource)
 }
@@ -80,4 +85,27 @@ pub fn type_def(bytes: &[u8]) -> postcard::Result<crate::TypeDef> {
             response_infix: old.response_infix,
         }),
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use std::path::PathBuf;
+
+    use crate::{Catalog, Quirk, store};
+
+    #[test]
+    fn a_resource_borrows_the_quirks_of_the_catalog_beneath() {
+        let folder = PathBuf::from(concat!(env!("CARGO_MANIFEST_DIR"), "/../../tests/promises/v0.1.0/catalog"));
+        let released = Catalog::open(&folder).unwrap().service("contosowidgets").unwrap();
+        let mut older = released.versions()[0].to_draft();
+        older.api_version = "2001-01-01".into();
+        older.resources.iter_mut().for_each(|resource| resource.rules.quirks.push(Quirk::NeedsEtag));
+        let index = store::encode_index(std::slice::from_ref(released.summary));
+        let service = store::encode_service(&[&older], &Default::default());
+        let built_in = vec![(store::INDEX_FILE, &*index.leak()), ("services/contosowidgets.bin", &*service.leak())];
+
+        let layered = Catalog::over(built_in.leak(), [folder]).unwrap().service("contosowidgets").unwrap();
+        let widget = layered.default_resource("Widget").unwrap();
+        assert_eq!((widget.api_version(), &widget.def.rules.quirks[..]), ("2025-06-01", &[Quirk::NeedsEtag][..]));
+    }
 }

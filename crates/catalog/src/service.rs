@@ -7,7 +7,7 @@ use serde::de::DeserializeOwned;
 
 use crate::naming::{self, Token};
 use crate::store::{self, Defaults, Entry, Provenance, ServiceRecord, VersionDraft};
-use crate::{Direction, EnumType, Field, Function, Name, ObjectType, Resource, ServiceSummary, TypeDef, fields};
+use crate::{Direction, EnumType, Field, Function, Name, ObjectType, Quirk, Resource, ServiceSummary, TypeDef, fields};
 
 struct Slot<T> {
     entry: Entry<'static>,
@@ -140,6 +140,12 @@ impl Service {
         }
         added.precedence.retain(|version| !defaults.precedence.contains(version));
         defaults.precedence.extend(added.precedence);
+    }
+
+    /// Those of the newest resource of a family.
+    pub(crate) fn quirks_of(&self, family: &str) -> Vec<Quirk> {
+        let mut resources = self.versions.iter().rev().flat_map(|version| version.resources.iter());
+        resources.find(|def| def.family == family).map(|def| def.rules.quirks.clone()).unwrap_or_default()
     }
 
     /// Oldest first.

@@ -8,7 +8,8 @@ use std::collections::BTreeMap;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use crate::{Direction, Error, Function, Name, Resource, TypeDef, format_1};
+use crate::format_1::{self, QuirksOf};
+use crate::{Direction, Error, Function, Name, Resource, TypeDef};
 
 pub const FORMAT: u8 = 2;
 pub const INDEX_FILE: &str = "index.bin";
@@ -198,16 +199,18 @@ fn compress(encoded: &[u8], level: i32) -> Vec<u8> {
 }
 
 /// For a file that another build may have written. Each entry is decoded now, so that a fault is reported as one.
-pub(crate) fn unpack_foreign_service(file: &str, bytes: &[u8]) -> Result<ServiceRecord<'static>, Error> {
-    type Migration<T> = fn(&[u8]) -> postcard::Result<T>;
-
+pub(crate) fn unpack_foreign_service(
+    file: &str,
+    bytes: &[u8],
+    quirks_of: QuirksOf,
+) -> Result<ServiceRecord<'static>, Error> {
     fn renew<T: Serialize + DeserializeOwned>(
         entries: &mut [Entry],
-        migration: Option<Migration<T>>,
+        migration: Option<impl Fn(&[u8]) -> postcard::Result<T>>,
     ) -> Result<(), String> {
         for entry in entries {
             let damaged = |error| format!("{}: {error}", entry.name);
-            match migration {
+            match &migration {
                 Some(migrate) => entry.bytes = encode(&migrate(entry.bytes).map_err(damaged)?).leak(),
                 None => drop(postcard::from_bytes::<T>(entry.bytes).map_err(damaged)?),
             }
@@ -216,9 +219,9 @@ pub(crate) fn unpack_foreign_service(file: &str, bytes: &[u8]) -> Result<Service
     }
 
     let (mut record, is_old): (ServiceRecord, _) = (unpack(file, bytes)?, bytes[0] == 1);
-    renew(&mut record.resources, is_old.then_some(format_1::resource as Migration<_>))
-        .and(renew(&mut record.functions, is_old.then_some(format_1::function as Migration<_>)))
-        .and(renew(&mut record.types, is_old.then_some(format_1::type_def as Migration<_>)))
+    renew(&mut record.resources, is_old.then_some(|bytes: &[u8]| format_1::resource(bytes, quirks_of)))
+        .and(renew(&mut record.functions, is_old.then_some(format_1::function)))
+        .and(renew(&mut record.types, is_old.then_some(format_1::type_def)))
         .map_err(|reason| Error::Damaged { file: file.to_owned(), reason })?;
     Ok(record)
 }

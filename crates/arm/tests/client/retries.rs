@@ -22,6 +22,7 @@ async fn transient_failures_are_retried_whatever_their_status() {
         fault(409, "AnotherOperationInProgress"),
         fault(400, "ReferencedResourceNotProvisioned"),
         fault(429, "RetryableError"),
+        fault(409, "CanceledAndSupersededDueToAnotherOperation"),
         reply(409, busy, &[]),
         empty(429, &[]),
         empty(408, &[]),
@@ -31,7 +32,7 @@ async fn transient_failures_are_retried_whatever_their_status() {
         ok(json!({})),
     ]);
     fake.client().send(&request(Put).json(json!({"a": 1})), &context()).await.unwrap();
-    assert_eq!(fake.seen().iter().filter(|request| request.body == r#"{"a":1}"#).count(), 10);
+    assert_eq!(fake.seen().iter().filter(|request| request.body == r#"{"a":1}"#).count(), 11);
 }
 
 #[tokio::test]
