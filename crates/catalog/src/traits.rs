@@ -5,7 +5,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Format, Function, Param, Type};
+use crate::{Format, Function, Param, Property, Type};
 
 /// The catalog stores a variant's position, so new ones go last.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -29,6 +29,24 @@ pub enum Trait {
     HoldsCredentials,
     /// Beside a credential, it says only which one that is.
     Label,
+    /// What its object is called. It tells the items of a list apart.
+    Name,
+    /// The id of its object, or of the resource that the object stands for. It tells apart items that have no name.
+    OwnId,
+    /// A `Region` that cannot be a folder or the like, so respelling it in a program is no edit.
+    SureRegion,
+}
+
+impl Trait {
+    /// The one property that is guessed to have it, if only one is.
+    pub fn usual_property(self) -> Option<&'static str> {
+        match self {
+            Trait::Name => Some("name"),
+            Trait::OwnId => Some("id"),
+            Trait::SureRegion => Some("location"),
+            _ => None,
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -179,7 +197,8 @@ impl Traits {
             (Trait::HoldsCredentials, mentions_credentials(&name)),
             (Trait::Label, LABELS.contains(&last_word)),
         ];
-        guesses.into_iter().fold(Traits::default(), |traits, (which, holds)| traits.with(which, holds))
+        let exact = [Trait::Name, Trait::OwnId, Trait::SureRegion].map(|it| (it, it.usual_property() == Some(wire)));
+        guesses.into_iter().chain(exact).fold(Traits::default(), |traits, (which, holds)| traits.with(which, holds))
     }
 }
 
@@ -209,6 +228,13 @@ fn names_a_credential(name: &str) -> bool {
     [name, unnumbered].iter().any(|name| ends_in(name, CREDENTIALS))
         || unnumbered.strip_suffix("key").is_some_and(|kind| ends_in(kind, KEY_KINDS))
         || name.strip_suffix("token").is_some_and(|kind| !ends_in(kind, HARMLESS_TOKENS))
+}
+
+impl Property {
+    /// Brings a stored guess up to date. Only `Credential` stays: it came from a description, and must never be lost.
+    pub fn guess_again(&mut self) {
+        self.traits = Traits::guess(&self.wire, &self.ty).with(Trait::Credential, self.traits.has(Trait::Credential));
+    }
 }
 
 impl Param {

@@ -192,8 +192,8 @@ fn same_text(place: &Place, a: &str, b: &str, compare: Compare) -> bool {
         return true;
     }
     // An `appLocation` is a folder, so an edit to such a property is a respelling only if it reads like a region.
-    let is_location = place.path().rsplit('.').next() == Some("location");
-    if place.is(Trait::Region) && (compare == Compare::WithAzure || is_location || has_compass_point(a)) {
+    let is_sure = || compare == Compare::WithAzure || place.is(Trait::SureRegion) || has_compass_point(a);
+    if place.is(Trait::Region) && is_sure() {
         return region(a) == region(b);
     }
     let length = |text| duration(text, compare);

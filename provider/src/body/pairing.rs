@@ -25,7 +25,8 @@ impl Pairing {
     pub fn of(place: &Place, first: &[Value], second: &[Value], compare: Compare) -> Pairing {
         let marked = marked_keys(place);
         let may_guess = compare == Compare::WithAzure || place.is_children() || !marked.is_empty();
-        let guessed = [vec!["name"], vec!["id"]].into_iter().filter(|_| may_guess);
+        let guesses = [Trait::Name, Trait::OwnId].into_iter().filter(|_| may_guess);
+        let guessed = guesses.filter_map(|which| Some(vec![place.item().key_with(which)?]));
         let keys: Vec<Key> = [marked].into_iter().chain(guessed).filter_map(|paths| Key::new(place, paths)).collect();
         let has_objects = first.iter().chain(second).any(|item| item.as_object().is_some());
         if (has_objects || place.item().shape.object().is_some())

@@ -71,13 +71,12 @@ impl Place {
             None if is_element => Traits::guess(wire, &Type::Any).with(Trait::Credential, false),
             None => Traits::guess(wire, &Type::Any),
         };
-        let names_a_region = wire == "name" && self.is(Trait::Region);
         let mut place = Place {
             shape: self.shape.child(wire),
             property,
             path: if is_element { self.path.clone() } else { spelt_out.clone() },
             is_element,
-            traits: if names_a_region { traits.with(Trait::Region, true) } else { traits },
+            traits,
             ..*self
         };
         let (depth, inherited) = (place.path.len(), &mut place.inherited);
@@ -89,8 +88,9 @@ impl Place {
         } else if property.is_some_and(|property| property.create_only) && !inherited.is_mutable {
             inherited.fixed.get_or_insert((Fixed::BySpec, depth));
         }
+        let marks = || self.rules.at(&spelt_out);
         // What is an object in one version may be a map in another, so a map's key can have marks too.
-        for mark in self.rules.at(&spelt_out) {
+        for mark in marks() {
             match mark {
                 Mark::Immutable | Mark::ImmutablePresence => inherited.fixed = Some((Fixed::ByOverride, depth)),
                 Mark::SetOnce => inherited.fixed = Some((Fixed::OnceSet, depth)),
@@ -102,7 +102,28 @@ impl Place {
                 _ => {}
             }
         }
+        let is_no_region = || marks().any(|mark| *mark == Mark::Trait(Trait::Region, false));
+        if self.is(Trait::Region) && place.is(Trait::Name) && !is_no_region() {
+            place.traits = place.traits.with(Trait::Region, true);
+        }
         place
+    }
+
+    /// The key of this object that has a trait: by an override, else by the catalog, else by a guess.
+    pub fn key_with(&self, which: Trait) -> Option<&'static str> {
+        let marked = self.rules.marks.iter().filter(|(_, mark)| *mark == Mark::Trait(which, true));
+        let overridden = marked.filter_map(|(path, _)| match path.rsplit_once('.').unwrap_or(("", path)) {
+            (holder, key) if holder == self.path => Some(key),
+            _ => None,
+        });
+        let properties = self.shape.object().into_iter().flat_map(|object| &object.properties);
+        let stored = properties.filter(|property| property.traits.has(which)).map(|property| property.wire.as_str());
+        overridden.chain(stored).chain(which.usual_property()).find(|key| self.key(key).is(which))
+    }
+
+    /// What an object here is called.
+    pub fn name_in<'v>(&self, object: &'v Value) -> Option<&'v Value> {
+        object.get(self.key_with(Trait::Name)?)
     }
 
     pub fn item(&self) -> Place {

@@ -1,6 +1,6 @@
 //! The body of an update: what the program declares, plus the live state of what it must not erase.
 
-use aznative_catalog::{Mark, Type};
+use aznative_catalog::{Mark, Trait, Type};
 use pulumi_rpc::{Map, Path, Step, Value};
 
 use crate::body::{
@@ -247,7 +247,8 @@ impl<'a> Merger<'a> {
         let mut child = writable.of(place, live).unwrap_or_else(|| live.clone());
         // Some specs call these read-only, but without them Azure could not tell which child is meant.
         if let Value::Object(members) = child.plain_mut() {
-            members.extend(["id", "name"].into_iter().filter_map(|key| Some((key.to_owned(), live.get(key)?.clone()))));
+            let keys = [Trait::OwnId, Trait::Name].into_iter().filter_map(|which| place.key_with(which));
+            members.extend(keys.filter_map(|key| Some((key.to_owned(), live.get(key)?.clone()))));
         }
         self.find_hidden_secrets(place, &child);
         Some(child)
@@ -281,12 +282,13 @@ impl<'a> Merger<'a> {
     }
 
     fn find_missing_secret(&mut self, place: &Place, sent: &Map) {
-        let is_bare = place.is_element() && sent.keys().eq(["name"]);
+        let is_bare = is_only_a_name(place, sent.keys());
         let properties = place.shape.object().into_iter().flat_map(|object| &object.properties);
         let mut missing =
             properties.filter(|p| !p.read_only && (is_bare || p.required) && !sent.contains_key(p.wire.as_str()));
         if let Some(secret) = missing.find(|property| place.key(&property.wire).is_secret()) {
-            let name = sent.get("name").filter(|name| !name.is_secret()).and_then(Value::to_text);
+            let name = place.key_with(Trait::Name).and_then(|key| sent.get(key));
+            let name = name.filter(|name| !name.is_secret()).and_then(Value::to_text);
             self.hazards.push((self.path.join(secret.wire.as_str()), Hazard::ErasesSecret(name)));
         }
     }
@@ -295,7 +297,11 @@ impl<'a> Merger<'a> {
 /// An item that comes back as a name alone is there only for the secret that it holds.
 fn is_bare_name(place: &Place, live: &Value) -> bool {
     let filled = live.as_object().into_iter().flatten().filter(|(_, value)| !value.is_null());
-    place.is_element() && filled.map(|(key, _)| key).eq(["name"])
+    is_only_a_name(place, filled.map(|(key, _)| key))
+}
+
+fn is_only_a_name<'k>(place: &Place, keys: impl Iterator<Item = &'k String>) -> bool {
+    place.is_element() && keys.map(|key| place.key(key).is(Trait::Name)).eq([true])
 }
 
 /// What undoes a value that Azure keeps when it is merely left out.

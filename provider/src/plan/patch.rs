@@ -139,20 +139,22 @@ pub fn whole_body(target: &Target, wanted: &Leaves, live: &Body) -> Merged {
     let sources =
         Sources { new: Some(&new), old: Some(&dropped), baseline: None, live: Some(live), carried: Some(&carried) };
     let mut merged = Merger::new(&[], writable(target), false).merge(&root, sources);
-    merged.hazards.extend(hidden_secrets(target, live).into_iter().filter(|hidden| is_written_over(wanted, hidden)));
+    let hidden = hidden_secrets(target, live).into_iter();
+    merged.hazards.extend(hidden.filter(|hidden| is_written_over(&root, live, wanted, hidden)));
     merged
 }
 
 /// Whether a wanted list takes the place of one that holds this secret, and lacks the secret's item.
-fn is_written_over(wanted: &Leaves, (secret, hazard): &(WirePath, Hazard)) -> bool {
-    let has_item = |list: &Value| {
+fn is_written_over(root: &Place, live: &Body, wanted: &Leaves, (secret, hazard): &(WirePath, Hazard)) -> bool {
+    let has_item = |path: &WirePath, list: &Value| {
         let Hazard::ErasesSecret(Some(name)) = hazard else { return false };
-        items(Some(list)).iter().any(|item| item.get("name").and_then(Value::as_str) == Some(name))
+        let place = root.at(live, path).item();
+        items(Some(list)).iter().any(|item| place.name_in(item).and_then(Value::as_str) == Some(name))
     };
     wanted
         .0
         .iter()
-        .any(|(path, value)| path != secret && path.covers(secret) && !is_empty_object(value) && !has_item(value))
+        .any(|(path, value)| path != secret && path.covers(secret) && !is_empty_object(value) && !has_item(path, value))
 }
 
 /// The part of `whole` that a PATCH needs. Some services replace an object that a PATCH names, so each goes whole.

@@ -1,6 +1,6 @@
 //! Whether an edit replaces the resource. Every replacement for a value in the body is decided here.
 
-use aznative_catalog::{Mark, Type};
+use aznative_catalog::{Mark, Trait, Type};
 use pulumi_rpc::Value;
 
 use crate::body::{Compare, Fixed, Live, Place, is_arm_id, is_masked, is_within, is_zero, items, same};
@@ -136,7 +136,7 @@ fn judge_unknown(place: &Place, edited: Edited, live: Live) -> Verdict {
 
 fn is_reference(place: &Place) -> bool {
     let writable = place.shape.object().into_iter().flat_map(|object| &object.properties).filter(|p| !p.read_only);
-    writable.map(|property| property.wire.as_str()).eq(["id"])
+    writable.map(|property| place.key(&property.wire).is(Trait::OwnId)).eq([true])
 }
 
 fn is_replacing_mark(mark: &Mark) -> bool {

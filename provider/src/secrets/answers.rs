@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use aznative_catalog::Trait;
 use pulumi_rpc::{SIGNATURE, Value};
 
 use crate::body::Place;
@@ -32,10 +33,11 @@ impl Outline {
         self.within.entry(key.to_lowercase()).or_default()
     }
 
-    fn declares_item(&self, item: &Value) -> bool {
-        match (item.get("name").and_then(Value::as_str), self.within.get("name")) {
-            (Some(name), Some(names)) => names.declared.iter().any(|known| known.eq_ignore_ascii_case(name)),
-            _ => self.has_keys,
+    /// `name_key` is where an item has its name.
+    fn declares_item(&self, item: &Value, name_key: Option<&str>) -> bool {
+        match name_key.and_then(|key| item.get(key)?.as_str().zip(self.within.get(&key.to_lowercase()))) {
+            Some((name, names)) => names.declared.iter().any(|known| known.eq_ignore_ascii_case(name)),
+            None => self.has_keys,
         }
     }
 }
@@ -123,11 +125,11 @@ impl Concealer {
                 Value::Object(map.into_iter().map(conceal).collect()).secret_if(has_secret_key)
             }
             Value::Array(items) => {
-                let is_apart = |item| !outline.is_some_and(|outline| outline.declares_item(item));
+                let item = place.item();
+                let is_apart = |child| !outline.is_some_and(|it| it.declares_item(child, item.key_with(Trait::Name)));
                 if self.seals_children && place.is_children() && items.iter().any(is_apart) {
                     return Value::from(Value::Array(items).reveal()).secret();
                 }
-                let item = place.item();
                 Value::Array(items.into_iter().map(|value| self.conceal(outline, &item, value)).collect())
             }
             scalar => {

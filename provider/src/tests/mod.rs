@@ -2,6 +2,7 @@
 
 mod documented;
 mod examples;
+mod guesses;
 mod hatch;
 mod versions;
 

@@ -236,11 +236,7 @@ impl<'a> Shapes<'a> {
             .or(known.map(|it| it.ty.clone()).filter(|ty| matches!(ty, Type::Const(_))));
         if of_bicep.is_some() || tag.is_some() {
             let client = Some(camel(wire)).filter(|name| name != wire);
-            let mut property = known.cloned().unwrap_or(Property {
-                required: true,
-                client,
-                ..Property::new(wire.into(), Type::STRING)
-            });
+            let mut property = known.cloned().unwrap_or(Property { required: true, client, ..text_property(wire) });
             if let Some(tag) = tag {
                 (property.ty, property.default, property.required, property.read_only) = (tag, None, true, false);
                 object.tag_enum = donor.and_then(|donor| donor.tag_enum.clone());
@@ -268,7 +264,10 @@ impl<'a> Shapes<'a> {
     }
 }
 
+fn text_property(wire: &str) -> Property {
+    Property { traits: Traits::guess(wire, &Type::STRING), ..Property::new(wire.into(), Type::STRING) }
+}
+
 fn envelope(wire: &str) -> Property {
-    let traits = Traits::guess(wire, &Type::STRING);
-    Property { read_only: true, traits, ..Property::new(wire.into(), Type::STRING) }
+    Property { read_only: true, ..text_property(wire) }
 }
