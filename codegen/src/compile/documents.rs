@@ -11,9 +11,12 @@ use parking_lot::Mutex;
 use serde_json_borrow::{OwnedValue, Value};
 use typed_arena::Arena;
 
-use super::{Diagnostic, Overrides};
+use super::Diagnostic;
 
 pub const BYTE_ORDER_MARK: &str = "\u{feff}";
+
+/// Finds the document of ours that replaces the file at a path.
+type StandIn<'a> = &'a (dyn Fn(&str) -> Option<Arc<Document>> + Sync);
 
 /// How long a chain of `$ref` or `allOf` may be, and how deep arrays and maps may nest.
 pub const MAX_DEPTH: usize = 64;
@@ -34,7 +37,7 @@ pub struct Node<'a> {
 /// The spec tree, with the files that many versions share kept parsed.
 pub struct Tree<'a> {
     root: &'a Path,
-    overrides: &'a Overrides,
+    stand_in: StandIn<'a>,
     shared: Mutex<HashMap<String, Arc<Document>>>,
     /// The files that specs refer to and that are not there.
     pub absent: Mutex<BTreeSet<String>>,
@@ -185,14 +188,14 @@ impl<'a> Node<'a> {
 }
 
 impl<'a> Tree<'a> {
-    pub fn new(root: &'a Path, overrides: &'a Overrides) -> Self {
-        Tree { root, overrides, shared: Mutex::default(), absent: Mutex::default() }
+    pub fn new(root: &'a Path, stand_in: StandIn<'a>) -> Self {
+        Tree { root, stand_in, shared: Mutex::default(), absent: Mutex::default() }
     }
 
     fn read(&self, path: &str) -> Result<Arc<Document>, Diagnostic> {
         let shared = || self.shared.lock();
         let is_shared = !path.contains("/stable/") && !path.contains("/preview/");
-        let known = || self.overrides.stand_in(path).cloned().or_else(|| shared().get(path).cloned());
+        let known = || (self.stand_in)(path).or_else(|| shared().get(path).cloned());
         if let Some(document) = is_shared.then(known).flatten() {
             return Ok(document);
         }

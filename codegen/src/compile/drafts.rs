@@ -6,8 +6,7 @@ use aznative_catalog::{Description, EnumType, EnumValue, Name, Type, TypeDef};
 use foldhash::HashMap;
 
 use super::Diagnostic;
-use super::service::Finished;
-use super::type_names::rewrite_references;
+use super::finished::Finished;
 
 pub struct DraftType {
     /// The name that it would like.
@@ -33,6 +32,14 @@ pub fn key(index: usize) -> Name {
 
 pub fn index_of(key: &str) -> usize {
     key.parse().expect("a draft refers to others by their keys")
+}
+
+pub fn rewrite_references(def: &mut TypeDef, mut rewrite: impl FnMut(&mut Name)) {
+    if let TypeDef::Object(object) = def {
+        object.properties.iter_mut().filter_map(|property| property.ty.referenced_mut()).for_each(&mut rewrite);
+        object.tag_enum.iter_mut().for_each(&mut rewrite);
+        object.variants.iter_mut().for_each(|variant| rewrite(&mut variant.object));
+    }
 }
 
 impl Deref for Drafts {

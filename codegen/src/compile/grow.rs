@@ -7,8 +7,9 @@ use aznative_catalog::{
 use foldhash::{HashMap, HashSet};
 
 use super::drafts::{Drafts, index_of};
+use super::finished::Finished;
 use super::overrides::ServiceOverrides;
-use super::service::{Finished, ServiceDraft};
+use super::service::ServiceDraft;
 use super::version::{CompiledVersion, function_roots, resource_roots};
 use crate::changes::{breaks, limits};
 
@@ -143,7 +144,7 @@ impl Growth {
 
     fn finish(mut self, overrides: &ServiceOverrides, provenance: Provenance) -> Finished {
         self.version.correct_and_settle(self.drafts, overrides);
-        Finished::new(self.version, provenance)
+        self.version.finish(provenance)
     }
 }
 

@@ -12,6 +12,7 @@ mod diagnostic;
 mod discovery;
 mod documents;
 mod drafts;
+mod finished;
 mod functions;
 mod grow;
 mod inheritance;
@@ -107,7 +108,8 @@ pub fn compile(specs: &Path, options: &Options, progress: &(dyn Fn(usize, usize)
     found.retain(|service| options.only.as_ref().is_none_or(|only| only.contains(&service.name)));
     let (done, total) = (AtomicUsize::new(0), found.iter().map(|service| service.versions.len()).sum());
     let tick = || progress(done.fetch_add(1, Ordering::Relaxed) + 1, total);
-    let tree = Tree::new(specs, &options.overrides);
+    let stand_in = |path: &str| options.overrides.stand_in(path).cloned();
+    let tree = Tree::new(specs, &stand_in);
     let specified = found.par_iter().map(|files| {
         let mut service = ServiceDraft::from_specs(&tree, files, options, &tick);
         service.released = service_in(options.released, &files.name)?;

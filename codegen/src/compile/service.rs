@@ -1,28 +1,16 @@
 //! A service on its way into the catalog.
 
 use std::collections::BTreeSet;
-use std::sync::OnceLock;
 
-use aznative_catalog::store::{Defaults, VersionDraft};
-use aznative_catalog::{
-    Description, Descriptions, EnumType, Name, ObjectType, Provenance, Service, ServiceSummary, Subject, TypeDef,
-    Version, naming, path,
-};
-use foldhash::HashMap;
+use aznative_catalog::store::VersionDraft;
+use aznative_catalog::{Descriptions, Name, Provenance, Service, ServiceSummary, Version, naming, path};
 use rayon::prelude::*;
 
 use super::discovery::ServiceFiles;
 use super::documents::Tree;
+use super::finished::Finished;
 use super::version::{self, CompiledVersion};
 use super::{Diagnostic, Options, Skipped, resource_names};
-
-/// A version in which everything has its final name.
-pub struct Finished {
-    /// Its types are sorted by name.
-    pub draft: VersionDraft,
-    descriptions: HashMap<(Subject, Name), Description>,
-    stored: OnceLock<&'static Version>,
-}
 
 #[derive(Default)]
 pub struct ServiceDraft {
@@ -40,61 +28,6 @@ pub struct ServiceDraft {
     pub skipped: Vec<Skipped>,
     /// Bicep types that could not be derived soundly.
     pub underived: Vec<Skipped>,
-}
-
-impl Finished {
-    pub fn new(compiled: CompiledVersion, provenance: Provenance) -> Finished {
-        let CompiledVersion { api_version, mut types, descriptions, .. } = compiled;
-        types.sort_unstable_by(|a, b| a.0.cmp(&b.0));
-        let mut draft = VersionDraft { api_version, provenance, types, ..Default::default() };
-        let mut descriptions: HashMap<_, _> = descriptions.into_iter().collect();
-        for (resource, description) in compiled.resources {
-            descriptions.insert((Subject::Resource, resource.name.clone()), description);
-            draft.resources.push(resource);
-        }
-        for (function, description) in compiled.functions {
-            descriptions.insert((Subject::Function, function.name.clone()), description);
-            draft.functions.push(function);
-        }
-        Finished { draft, descriptions, stored: OnceLock::new() }
-    }
-
-    pub fn of(version: &'static Version) -> Finished {
-        Finished { draft: version.to_draft(), descriptions: HashMap::default(), stored: version.into() }
-    }
-
-    /// As a reader of the catalog would see it.
-    pub fn stored(&self, service: &str) -> &'static Version {
-        self.stored.get_or_init(|| &Service::of_drafts(service, &[&self.draft], &Defaults::default()).versions()[0])
-    }
-
-    pub fn type_def(&self, name: &str) -> Option<&TypeDef> {
-        let at = self.draft.types.binary_search_by(|(known, _)| known.as_str().cmp(name)).ok()?;
-        Some(&self.draft.types[at].1)
-    }
-
-    pub fn object(&self, name: &str) -> Option<&ObjectType> {
-        if let TypeDef::Object(object) = self.type_def(name)? { Some(object) } else { None }
-    }
-
-    pub fn enumeration(&self, name: &str) -> Option<&EnumType> {
-        if let TypeDef::Enum(enumeration) = self.type_def(name)? { Some(enumeration) } else { None }
-    }
-
-    pub fn enumerations(&self) -> impl Iterator<Item = (&Name, &EnumType)> {
-        self.draft
-            .types
-            .iter()
-            .filter_map(|(name, def)| if let TypeDef::Enum(it) = def { Some((name, it)) } else { None })
-    }
-
-    pub fn description(&self, subject: Subject, name: &Name) -> Description {
-        self.descriptions.get(&(subject, name.clone())).cloned().unwrap_or_default()
-    }
-
-    pub fn type_description(&self, name: &Name) -> Description {
-        self.description(Subject::Type, name)
-    }
 }
 
 impl ServiceDraft {
@@ -116,7 +49,7 @@ impl ServiceDraft {
             if version.resources.is_empty() && version.functions.is_empty() {
                 service.barren.push(version.api_version);
             } else {
-                service.versions.push(Finished::new(version, Provenance::Spec));
+                service.versions.push(version.finish(Provenance::Spec));
             }
         }
         service

@@ -4,7 +4,7 @@ use aznative_catalog::{Description, Name, ObjectType, Type, TypeDef};
 use foldhash::{HashMap, HashSet};
 
 use super::Diagnostic;
-use super::drafts::{DraftType, index_of};
+use super::drafts::{DraftType, index_of, rewrite_references};
 
 fn references(def: &TypeDef) -> impl Iterator<Item = usize> {
     let object = match def {
@@ -14,14 +14,6 @@ fn references(def: &TypeDef) -> impl Iterator<Item = usize> {
     let properties = object.into_iter().flat_map(|object| &object.properties).filter_map(|p| p.ty.referenced());
     let variants = object.into_iter().flat_map(|object| &object.variants).map(|variant| &variant.object);
     properties.chain(variants).chain(object.and_then(|object| object.tag_enum.as_ref())).map(|key| index_of(key))
-}
-
-pub fn rewrite_references(def: &mut TypeDef, mut rewrite: impl FnMut(&mut Name)) {
-    if let TypeDef::Object(object) = def {
-        object.properties.iter_mut().filter_map(|property| property.ty.referenced_mut()).for_each(&mut rewrite);
-        object.tag_enum.iter_mut().for_each(&mut rewrite);
-        object.variants.iter_mut().for_each(|variant| rewrite(&mut variant.object));
-    }
 }
 
 /// Gives each draft the fault of any draft that it leads to.

@@ -2,13 +2,15 @@
 
 use std::collections::BTreeMap;
 
-use aznative_catalog::{Description, Function, Name, Resource, Rules, Subject, TypeDef, path};
-use foldhash::HashSet;
+use aznative_catalog::store::VersionDraft;
+use aznative_catalog::{Description, Function, Name, Provenance, Resource, Rules, Subject, TypeDef, path};
+use foldhash::{HashMap, HashSet};
 use typed_arena::Arena;
 
 use super::discovery::VersionFiles;
 use super::documents::{Loader, Tree};
 use super::drafts::{DraftType, Drafts, index_of};
+use super::finished::Finished;
 use super::functions::{self, DraftFunction};
 use super::operations::{PathItem, path_items};
 use super::overrides::ServiceOverrides;
@@ -106,6 +108,21 @@ impl CompiledVersion {
             overrides.correct_types(resource, &mut drafts);
         }
         self.settle(drafts, overrides);
+    }
+
+    pub fn finish(self, provenance: Provenance) -> Finished {
+        let CompiledVersion { api_version, types, descriptions, .. } = self;
+        let mut draft = VersionDraft { api_version, provenance, types, ..Default::default() };
+        let mut descriptions: HashMap<_, _> = descriptions.into_iter().collect();
+        for (resource, description) in self.resources {
+            descriptions.insert((Subject::Resource, resource.name.clone()), description);
+            draft.resources.push(resource);
+        }
+        for (function, description) in self.functions {
+            descriptions.insert((Subject::Function, function.name.clone()), description);
+            draft.functions.push(function);
+        }
+        Finished::new(draft, descriptions)
     }
 
     fn settle(&mut self, mut drafts: Drafts, overrides: &ServiceOverrides) {

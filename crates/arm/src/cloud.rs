@@ -3,9 +3,15 @@
 use serde_json::Value;
 use url::Url;
 
-use crate::settings::parse_origin;
+use crate::Error;
 use crate::transport::is_loopback;
-use crate::{DataPlane, Error};
+
+/// A service with its own hosts and token audience.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum DataPlane {
+    Blob,
+    Vault,
+}
 
 #[derive(Clone, Debug)]
 pub(crate) struct Cloud {
@@ -138,6 +144,20 @@ impl Cloud {
         }
         let origin = url.origin().ascii_serialization();
         Err(Error::new(format!("refusing to send credentials to {origin}: this service is at {expected}")))
+    }
+}
+
+/// A host or a URL that credentials may be sent to.
+pub(crate) fn parse_origin(text: &str) -> Result<Url, String> {
+    let text = text.trim();
+    let url = if text.contains("://") { Url::parse(text) } else { Url::parse(&format!("https://{text}")) };
+    let url = url.map_err(|error| format!("is not a URL: {error}"))?;
+    if !url.username().is_empty() || url.password().is_some() || url.query().is_some() || url.fragment().is_some() {
+        Err("must have no user name, query or fragment".to_owned())
+    } else if url.scheme() == "https" || (url.scheme() == "http" && is_loopback(&url)) {
+        Ok(url)
+    } else {
+        Err(format!("is {url}, but must use https; plain http is allowed for a loopback address only"))
     }
 }
 

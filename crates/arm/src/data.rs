@@ -1,44 +1,18 @@
 //! Requests to the services that live outside ARM: blobs and key vaults.
 
-use std::collections::BTreeMap;
-
-use aws_lc_rs::hmac;
-use azure_core::time::{OffsetDateTime, to_rfc7231};
-use base64::Engine;
-use base64::engine::general_purpose::STANDARD;
 use bytes::Bytes;
 use reqwest::header::HeaderMap;
 use url::Url;
 
-use crate::client::default_header;
-use crate::exchange::{Authorization, Call, Subject};
+use crate::exchange::{Authorization, Call};
 use crate::log::Disclosure;
 use crate::request::Parts;
+use crate::shared_key::SharedKey;
+use crate::subject::Subject;
 use crate::transport::{HttpRequest, header};
-use crate::{Client, Context, Error, KnownReply, Method};
+use crate::{Client, Context, DataPlane, Error, KnownReply, Method};
 
 const BLOB_VERSION: &str = "2023-11-03";
-/// In the order in which a shared key signs them.
-const SIGNED_HEADERS: [&str; 11] = [
-    "content-encoding",
-    "content-language",
-    "content-length",
-    "content-md5",
-    "content-type",
-    "date",
-    "if-modified-since",
-    "if-match",
-    "if-none-match",
-    "if-unmodified-since",
-    "range",
-];
-
-/// A service with its own hosts and token audience.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum DataPlane {
-    Blob,
-    Vault,
-}
 
 /// A request to a data plane.
 #[derive(Clone)]
@@ -56,12 +30,6 @@ pub struct DataResponse {
     pub status: u16,
     pub body: Bytes,
     headers: HeaderMap,
-}
-
-#[derive(Clone)]
-pub(crate) struct SharedKey {
-    account: String,
-    key: String,
 }
 
 impl DataRequest {
@@ -143,49 +111,14 @@ impl Client {
         let audience = self.auth.cloud().await?.data_audience(request.plane, &base)?;
         let mut http = HttpRequest { body: request.body.clone(), ..request.parts.encode(&base)? };
         match request.plane {
-            DataPlane::Blob => default_header(&mut http, "x-ms-version", BLOB_VERSION),
+            DataPlane::Blob => http.default_header("x-ms-version", BLOB_VERSION),
             DataPlane::Vault if http.body.is_empty() => {}
-            DataPlane::Vault => default_header(&mut http, "content-type", "application/json"),
+            DataPlane::Vault => http.default_header("content-type", "application/json"),
         }
         match (&request.shared_key, request.plane) {
             (None, _) => Ok((http, Authorization::Audience(audience))),
             (Some(key), DataPlane::Blob) => Ok((http, Authorization::SharedKey(key.clone()))),
             (Some(_), DataPlane::Vault) => Err(Error::new("a storage account key cannot sign a request to a vault")),
         }
-    }
-}
-
-impl SharedKey {
-    pub fn sign(&self, mut request: HttpRequest) -> Result<HttpRequest, Error> {
-        let key = STANDARD.decode(&self.key).map_err(|_| Error::new("the storage account's key is not base64"))?;
-        request.set_header("x-ms-date", &to_rfc7231(&OffsetDateTime::now_utc()))?;
-        let signature = hmac::sign(&hmac::Key::new(hmac::HMAC_SHA256, &key), self.text_to_sign(&request).as_bytes());
-        request.set_header("authorization", &format!("SharedKey {}:{}", self.account, STANDARD.encode(signature)))?;
-        Ok(request)
-    }
-
-    fn text_to_sign(&self, request: &HttpRequest) -> String {
-        let value = |name: &str| header(&request.headers, name).unwrap_or_default().trim();
-        let mut lines = vec![request.method.to_string()];
-        lines.extend(SIGNED_HEADERS.map(|name| match name {
-            "content-length" if request.body.is_empty() => String::new(),
-            "content-length" => request.body.len().to_string(),
-            _ => value(name).to_owned(),
-        }));
-        let mut names: Vec<_> = request.headers.keys().map(|name| name.as_str()).collect();
-        names.retain(|name| name.starts_with("x-ms-"));
-        // Storage sorts as .NET does: hyphens are ignored, and an underscore comes before digits.
-        names.sort_by_cached_key(|name| name.replace('-', "").replace('_', " "));
-        lines.extend(names.into_iter().map(|name| format!("{name}:{}", value(name))));
-        lines.push(format!("/{}{}", self.account, request.url.path()));
-        let mut query = BTreeMap::<_, Vec<_>>::new();
-        for (key, value) in request.url.query_pairs() {
-            query.entry(key.to_lowercase()).or_default().push(value);
-        }
-        lines.extend(query.into_iter().map(|(key, mut values)| {
-            values.sort();
-            format!("{key}:{}", values.join(","))
-        }));
-        lines.join("\n")
     }
 }

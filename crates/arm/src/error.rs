@@ -1,6 +1,17 @@
 use std::time::Duration;
 
-use crate::retry::Transient;
+/// Why a failure may pass.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Transient {
+    Throttled,
+    Busy,
+    Lagging,
+    Registering,
+    /// A 5xx, a 408, or a connection that failed.
+    Outage,
+    /// Nothing listens on a loopback port.
+    LocalOutage,
+}
 
 /// A failure, as a message that is ready to show and free of secrets.
 #[derive(Clone, Debug, thiserror::Error)]

@@ -2,39 +2,26 @@
 
 use std::time::{Duration, Instant};
 
-use reqwest::header::HeaderMap;
+use serde_json::Value;
+use url::Url;
 
-use crate::context::{Stopped, readable};
-use crate::data::SharedKey;
+use crate::context::readable;
+use crate::error::Transient;
 use crate::fault::ErrorBody;
-use crate::log::{Disclosure, Exchange};
+use crate::log::{CallLog, Disclosure, Exchange};
 use crate::pace::Pace;
-use crate::redact::redact;
 use crate::registration::Unregistered;
-use crate::retry::{Budget, KnownReply, Transient, retry_after};
-use crate::transport::{HttpReply, HttpRequest, TransportError, header, is_loopback};
-use crate::{Client, Context, Error};
-
-const MAX_MESSAGE_BYTES: usize = 32 << 10;
-/// Shorter waits are not worth a status line each.
-pub(crate) const NOTICEABLE: Duration = Duration::from_secs(1);
+use crate::retry::Budget;
+use crate::shared_key::SharedKey;
+use crate::subject::{NOTICEABLE, Subject};
+use crate::transport::{HttpReply, HttpRequest, TransportError, is_loopback};
+use crate::{Client, Context, Error, Method, Pending, Request, Response};
 
 #[derive(Clone)]
 pub(crate) enum Authorization {
     Arm,
     Audience(String),
     SharedKey(SharedKey),
-}
-
-/// Names a request in errors and status lines, and keeps secrets out of them.
-#[derive(Clone)]
-pub(crate) struct Subject<'a> {
-    pub client: &'a Client,
-    pub context: &'a Context,
-    /// The method, path and API version.
-    pub label: String,
-    pub secrets: &'a [String],
-    pub known_replies: &'a [KnownReply],
 }
 
 pub(crate) struct Call<'a> {
@@ -50,80 +37,27 @@ pub(crate) struct Call<'a> {
     pub disclosure: Disclosure,
 }
 
-impl Subject<'_> {
-    pub fn redact(&self, text: &str) -> String {
-        let own = self.client.auth.secrets();
-        redact(text, self.secrets.iter().chain(&own).map(String::as_str))
+impl Client {
+    /// One exchange, with retries and provider registration. A status outside 2xx is an error.
+    pub fn send<'a>(&'a self, request: &'a Request, context: &'a Context) -> Pending<'a, Response> {
+        Box::pin(async { self.call(request, context).await?.json().await })
     }
 
-    /// Text that is safe for a terminal: no secrets, no control characters, and not endless.
-    pub fn shown(&self, text: &str) -> String {
-        let mut text = self.redact(text);
-        text.retain(|c| !c.is_control() || matches!(c, '\n' | '\t'));
-        if text.len() > MAX_MESSAGE_BYTES {
-            text.truncate(text.floor_char_boundary(MAX_MESSAGE_BYTES));
-            text.push_str(" [cut short]");
+    pub(crate) async fn call<'a>(&'a self, request: &'a Request, context: &'a Context) -> Result<Call<'a>, Error> {
+        let parts = &request.parts;
+        let label = format!("{} {} (API version {})", parts.method, parts.path, request.api_version);
+        let subject =
+            Subject { client: self, context, label, secrets: &parts.secrets, known_replies: &parts.known_replies };
+        let cloud = context.run(self.auth.cloud()).await.map_err(|stopped| subject.stopped(stopped))?;
+        let mut http = cloud.and_then(|cloud| parts.encode(&cloud.endpoint)).map_err(|why| subject.not_sent(&why))?;
+        http.default_header("accept", "application/json");
+        if let Some(body) = &request.body {
+            http.default_header("content-type", "application/json");
+            http.body = body.to_string().into();
         }
-        text
-    }
-
-    pub fn status(&self, line: &str) {
-        self.context.status(&self.shown(line));
-    }
-
-    /// `predicate` continues a sentence that starts with the label.
-    pub fn error(&self, predicate: &str) -> Error {
-        Error::new(self.shown(&format!("{} {predicate}", self.label)))
-    }
-
-    pub fn stopped(&self, stopped: Stopped) -> Error {
-        self.error(&stopped.to_string())
-    }
-
-    pub fn not_sent(&self, why: &Error) -> Error {
-        self.error(&format!("was not sent: {why}"))
-    }
-
-    pub fn failure(&self, predicate: &str, status: u16, headers: &HeaderMap, fault: &ErrorBody) -> Error {
-        let separator = if fault.text.is_empty() { "" } else { ": " };
-        let mut error = Error {
-            status: Some(status),
-            code: fault.code().map(|code| self.shown(code)),
-            reason: self.shown(&fault.text),
-            transient: Transient::of(status, fault, self.known_replies),
-            retry_after: retry_after(headers),
-            ..self.error(&format!("{predicate}{separator}{}", fault.text))
-        };
-        for (title, name) in [("Request id", "x-ms-request-id"), ("Correlation id", "x-ms-correlation-request-id")] {
-            if let Some(id) = header(headers, name) {
-                error = error.note(&self.shown(&format!("{title}: {id}")));
-            }
-        }
-        error
-    }
-
-    /// Waits for the next attempt, or gives `error` back if there is to be none.
-    pub async fn back_off(&self, error: Error, budget: &mut Budget) -> Result<(), Error> {
-        let Some(kind) = error.transient else { return Err(error) };
-        let Some(delay) = budget.spend(kind, error.retry_after) else {
-            return Err(error.note(&format!("Gave up after {} attempts.", budget.failures())));
-        };
-        if delay >= self.context.remaining() {
-            let error = Error { out_of_time: true, ..error };
-            return Err(error.note(&format!("The next attempt, in {}, would come after the timeout.", readable(delay))));
-        }
-        self.log_retry(&error, delay, budget.failures() + 1);
-        if budget.failures() == 1 || delay >= NOTICEABLE {
-            let reason = match error.status {
-                _ if !error.reason.is_empty() => {
-                    error.reason.lines().next().unwrap_or_default().trim_end_matches('.').to_owned()
-                }
-                Some(status) => format!("HTTP {status}"),
-                None => "no reply".to_owned(),
-            };
-            self.status(&format!("{reason}; retrying in {} (attempt {})", readable(delay), budget.failures() + 1));
-        }
-        self.context.sleep(delay).await.map_err(|stopped| error.note(&format!("The wait to try again {stopped}.")))
+        http.set_header("x-ms-client-request-id", &uuid::Uuid::new_v4().to_string())?;
+        let disclosure = request.mask.clone().map_or(Disclosure::Outline, Disclosure::Masked);
+        Ok(Call { is_once: request.is_once, disclosure, ..Call::new(subject, http, Authorization::Arm) })
     }
 }
 
@@ -131,6 +65,37 @@ impl<'a> Call<'a> {
     pub fn new(subject: Subject<'a>, request: HttpRequest, authorization: Authorization) -> Self {
         let (follow_up, disclosure) = Default::default();
         Call { subject, request, authorization, carries_outcome: false, is_once: false, follow_up, disclosure }
+    }
+
+    /// A GET of `url` on behalf of this call, with none of its conditions or body.
+    pub fn get(&self, url: Url, kind: &'static str, purpose: &str) -> Self {
+        let mut request = HttpRequest::new(Method::Get, url);
+        request.default_header("accept", "application/json");
+        let subject = Subject { label: format!("{}, {purpose},", self.subject.label), ..self.subject.clone() };
+        Self { follow_up: Some(kind), ..Call::new(subject, request, Authorization::Arm) }
+    }
+
+    pub async fn json(&self) -> Result<Response, Error> {
+        let reply = self.send().await?;
+        let content = reply.content();
+        let body = match serde_json::from_slice(content) {
+            Ok(body) => body,
+            Err(_) if content.is_empty() => Value::Null,
+            Err(_) if (self.request.method.writes() || self.carries_outcome) && is_plain_result(content) => {
+                Value::String(String::from_utf8_lossy(content).into_owned())
+            }
+            Err(error) => {
+                let why = if error.to_string().starts_with("recursion limit") {
+                    "JSON nested deeper than the limit of 127 levels".to_owned()
+                } else {
+                    format!("a body that is not JSON ({error})")
+                };
+                let predicate = format!("was answered with HTTP {} and {why}", reply.status);
+                let error = self.subject.failure(&predicate, reply.status, &reply.headers, &Default::default());
+                return Err(error.landed_if(self.request.method.writes()));
+            }
+        };
+        Ok(Response { status: reply.status, body, size: reply.body.len(), headers: reply.headers })
     }
 
     pub async fn send(&self) -> Result<HttpReply, Error> {
@@ -185,6 +150,13 @@ impl<'a> Call<'a> {
         if reply.is_success() { Ok(reply) } else { Err(self.rejected(&reply, pace).await) }
     }
 
+    fn log(&self, exchange: &Exchange, attempt: usize) {
+        let Call { subject, follow_up, disclosure, .. } = self;
+        let (redact, shown) = (&|text: &str| subject.redact(text), &|text: &str| subject.shown(text));
+        CallLog { resource: subject.context.resource(), follow_up: *follow_up, disclosure, redact, shown }
+            .log(exchange, attempt);
+    }
+
     async fn authorized(&self, renew_token: bool) -> Result<HttpRequest, Error> {
         let client = self.subject.client;
         let mut request = self.request.clone();
@@ -234,7 +206,9 @@ impl<'a> Call<'a> {
             pace.throttled(reply, fault.code(), error.retry_after.unwrap_or_default());
         }
         if let Some(missing) = Unregistered::reported_by(&fault, self.request.url.path()) {
-            match self.subject.client.register(&missing, self.subject.context).await {
+            let Subject { client, context, .. } = self.subject;
+            let send = |request| async move { client.send(&request, context).await };
+            match client.registrations.register(&missing, context, send).await {
                 Ok(()) if error.gone => {}
                 Ok(()) => error.transient = Some(Transient::Registering),
                 Err(why) => error = error.note(&why),
@@ -249,4 +223,10 @@ impl<'a> Call<'a> {
             _ => error,
         }
     }
+}
+
+/// Some actions answer in text or XML. Broken JSON and a proxy's web page are no result.
+fn is_plain_result(content: &[u8]) -> bool {
+    let start = content[..content.len().min(16)].to_ascii_lowercase();
+    !["{", "[", "<html", "<!doctype"].iter().any(|prefix| start.starts_with(prefix.as_bytes()))
 }

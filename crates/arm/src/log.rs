@@ -10,7 +10,6 @@ use url::Url;
 
 use crate::Error;
 use crate::context::readable;
-use crate::exchange::{Call, Subject};
 use crate::redact::MASK;
 use crate::transport::{HttpReply, HttpRequest, TransportError, header};
 
@@ -114,21 +113,32 @@ fn without_signature(url: &Url) -> String {
     format!("{}{}{query}", url.origin().ascii_serialization(), url.path())
 }
 
-impl Call<'_> {
-    pub(crate) fn log(&self, exchange: &Exchange, attempt: usize) {
+/// How to report the attempts of one call.
+pub(crate) struct CallLog<'a> {
+    pub resource: &'a str,
+    /// What kind it is, if it goes to an address that Azure has given.
+    pub follow_up: Option<&'static str>,
+    pub disclosure: &'a Disclosure,
+    pub redact: &'a dyn Fn(&str) -> String,
+    /// Redacts too, and makes the text safe for a terminal.
+    pub shown: &'a dyn Fn(&str) -> String,
+}
+
+impl CallLog<'_> {
+    pub fn log(&self, exchange: &Exchange, attempt: usize) {
         if !tracing::enabled!(target: LOG_TARGET, Level::DEBUG) {
             return;
         }
-        let (subject, resource) = (&self.subject, self.subject.context.resource());
+        let resource = self.resource;
         let (kind, url) = match self.follow_up {
-            Some(kind) => (kind, without_signature(&self.request.url)),
-            None => ("request", self.request.url.to_string()),
+            Some(kind) => (kind, without_signature(&exchange.request.url)),
+            None => ("request", exchange.request.url.to_string()),
         };
-        tracing::debug!(target: LOG_TARGET, resource, "{kind}: {}", subject.shown(&exchange.line(&url)));
+        tracing::debug!(target: LOG_TARGET, resource, "{kind}: {}", (self.shown)(&exchange.line(&url)));
         if tracing::enabled!(target: LOG_TARGET, Level::TRACE) {
-            let mut details = exchange.details(kind, &subject.redact(&url));
+            let mut details = exchange.details(kind, &(self.redact)(&url));
             details["attempt"] = attempt.into();
-            details["requestBody"] = self.disclosed(&self.request.body);
+            details["requestBody"] = self.disclosed(&exchange.request.body);
             details["responseBody"] = match exchange.reply {
                 Ok(reply) if reply.is_success() => self.disclosed(reply.content()),
                 // The user is shown a refusal anyway.
@@ -141,7 +151,7 @@ impl Call<'_> {
 
     fn disclosed(&self, body: &[u8]) -> Value {
         let parsed = || serde_json::from_slice(body).ok();
-        let shown = match &self.disclosure {
+        let shown = match self.disclosure {
             _ if body.is_empty() => return Value::Null,
             Disclosure::Size => None,
             Disclosure::Outline => parsed().map(|body| outline(body, &|_| false)),
@@ -151,17 +161,14 @@ impl Call<'_> {
     }
 
     fn redacted(&self, text: &str) -> Value {
-        let text = self.subject.redact(text);
+        let text = (self.redact)(text);
         serde_json::from_str(&text).unwrap_or(Value::String(text))
     }
 }
 
-impl Subject<'_> {
-    pub(crate) fn log_retry(&self, error: &Error, delay: Duration, attempt: usize) {
-        let why = error.message.lines().next().unwrap_or_default();
-        let resource = self.context.resource();
-        tracing::debug!(target: LOG_TARGET, resource, "retry: attempt {attempt} follows in {}: {why}", readable(delay));
-    }
+pub(crate) fn log_retry(resource: &str, error: &Error, delay: Duration, attempt: usize) {
+    let why = error.message.lines().next().unwrap_or_default();
+    tracing::debug!(target: LOG_TARGET, resource, "retry: attempt {attempt} follows in {}: {why}", readable(delay));
 }
 
 #[cfg(test)]

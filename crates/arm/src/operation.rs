@@ -9,9 +9,10 @@ use url::Url;
 
 use crate::cloud::Cloud;
 use crate::context::readable;
+use crate::error::Transient;
 use crate::exchange::Call;
 use crate::fault::{ErrorBody, field};
-use crate::retry::{Budget, Transient, doubling, retry_after};
+use crate::retry::{Budget, doubling, retry_after};
 use crate::{Client, Context, Error, Method, Request, Response};
 
 const FIRST_INTERVAL: Duration = Duration::from_millis(100);

@@ -8,7 +8,7 @@ use parking_lot::Mutex;
 use tokio::time::Instant;
 
 use crate::Method;
-use crate::registration::{namespace_of, subscription_of};
+use crate::path::{namespace_of, subscription_of};
 use crate::transport::{HttpReply, HttpRequest};
 
 /// How long requests stay spaced after the last sign of pressure, or after the last one that had to wait.

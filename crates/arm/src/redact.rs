@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use percent_encoding::utf8_percent_encode;
 
-use crate::request::COMPONENT;
+use crate::transport::COMPONENT;
 
 /// Stands in place of a secret.
 pub const MASK: &str = "[secret]";

@@ -7,8 +7,9 @@ use parking_lot::Mutex;
 use tokio::sync::OnceCell;
 
 use crate::fault::ErrorBody;
+use crate::path::{namespace_of, subscription_of};
 use crate::settings::is_identifier;
-use crate::{Client, Context, Error, Method, Request};
+use crate::{Context, Error, Method, Request, Response};
 
 const API_VERSION: &str = "2019-05-01";
 const UNREGISTERED_CODES: &[&str] = &[
@@ -42,15 +43,20 @@ impl Unregistered {
     }
 }
 
-impl Client {
+impl Registrations {
     /// Does not wait for the state `Registered`: regions finish one by one, and ours may be early.
-    pub(crate) async fn register(&self, missing: &Unregistered, context: &Context) -> Result<(), String> {
+    pub async fn register<F: Future<Output = Result<Response, Error>>>(
+        &self,
+        missing: &Unregistered,
+        context: &Context,
+        send: impl FnOnce(Request) -> F,
+    ) -> Result<(), String> {
         let Unregistered { subscription, namespace } = missing;
         let path = format!("/subscriptions/{subscription}/providers/{namespace}/register");
-        let outcome = self.registrations.0.lock().entry(path.to_lowercase()).or_default().clone();
+        let outcome = self.0.lock().entry(path.to_lowercase()).or_default().clone();
         let register = || async {
             context.status(&format!("registering the resource provider {namespace}"));
-            match Box::pin(self.send(&Request::new(Method::Post, &path, API_VERSION), context)).await {
+            match send(Request::new(Method::Post, &path, API_VERSION)).await {
                 // Only a refusal is remembered. After an outage or a timeout, the next request tries again.
                 Err(error) if error.status.is_none() || error.transient.is_some() => Err(error),
                 outcome => Ok(outcome.map(drop)),
@@ -65,17 +71,4 @@ impl Client {
             )
         })
     }
-}
-
-pub(crate) fn subscription_of(path: &str) -> Option<&str> {
-    values_after(path, "subscriptions").next()
-}
-
-pub(crate) fn namespace_of(path: &str) -> Option<&str> {
-    values_after(path, "providers").last()
-}
-
-fn values_after<'a>(path: &'a str, key: &'a str) -> impl Iterator<Item = &'a str> {
-    let pairs = path.split('/').zip(path.split('/').skip(1));
-    pairs.filter(move |(first, _)| first.eq_ignore_ascii_case(key)).map(|(_, value)| value)
 }

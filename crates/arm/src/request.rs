@@ -1,15 +1,12 @@
-use std::fmt;
-
-use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+use percent_encoding::{AsciiSet, utf8_percent_encode};
 use reqwest::header::HeaderMap;
 use serde_json::Value;
 use url::Url;
 
 use crate::fault::is_stamped;
-use crate::transport::{HttpRequest, header};
-use crate::{Error, KnownReply, Mask};
+use crate::transport::{COMPONENT, HttpRequest, header};
+use crate::{Error, KnownReply, Mask, Method};
 
-pub(crate) const COMPONENT: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_').remove(b'~');
 /// Azure's own paths use this punctuation, as in `$Default` and `keys('a')`.
 const SEGMENT: &AsciiSet = &COMPONENT
     .remove(b'$')
@@ -22,40 +19,6 @@ const SEGMENT: &AsciiSet = &COMPONENT
     .remove(b'=')
     .remove(b'@');
 const QUERY_KEY: &AsciiSet = &COMPONENT.remove(b'$');
-
-/// An HTTP method.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Method {
-    Get,
-    Head,
-    Put,
-    Patch,
-    Post,
-    Delete,
-}
-
-impl Method {
-    pub(crate) fn http(self) -> reqwest::Method {
-        match self {
-            Self::Get => reqwest::Method::GET,
-            Self::Head => reqwest::Method::HEAD,
-            Self::Put => reqwest::Method::PUT,
-            Self::Patch => reqwest::Method::PATCH,
-            Self::Post => reqwest::Method::POST,
-            Self::Delete => reqwest::Method::DELETE,
-        }
-    }
-
-    pub(crate) fn writes(self) -> bool {
-        !matches!(self, Self::Get | Self::Head)
-    }
-}
-
-impl fmt::Display for Method {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(self.http().as_str())
-    }
-}
 
 /// What ARM and data plane requests have in common. Nothing in it is encoded yet.
 #[derive(Clone)]

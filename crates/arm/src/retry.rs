@@ -5,6 +5,7 @@ use std::time::Duration;
 use azure_core::time::{OffsetDateTime, parse_rfc7231};
 use reqwest::header::HeaderMap;
 
+use crate::error::Transient;
 use crate::fault::ErrorBody;
 use crate::transport::header;
 
@@ -46,18 +47,6 @@ pub enum Patience {
     Lagging,
     /// It looks as if it would pass, and does not.
     Lasting,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Transient {
-    Throttled,
-    Busy,
-    Lagging,
-    Registering,
-    /// A 5xx, a 408, or a connection that failed.
-    Outage,
-    /// Nothing listens on a loopback port.
-    LocalOutage,
 }
 
 impl Transient {

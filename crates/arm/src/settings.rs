@@ -3,8 +3,7 @@ use std::collections::HashMap;
 use url::Url;
 
 use crate::Error;
-use crate::cloud::Cloud;
-use crate::transport::is_loopback;
+use crate::cloud::{Cloud, parse_origin};
 
 /// A setting's key and the environment variables that stand in for it, in order.
 #[derive(Clone, Copy, Debug)]
@@ -161,19 +160,5 @@ fn parse_tenants(text: &str) -> Result<Vec<String>, Error> {
         }
         Ok(tenants) if tenants.iter().all(|tenant| is_identifier(tenant)) => Ok(tenants),
         _ => Err(invalid("auxiliaryTenantIds", &format!("must be a JSON array of tenant ids, not {text}"))),
-    }
-}
-
-/// A host or a URL that credentials may be sent to.
-pub(crate) fn parse_origin(text: &str) -> Result<Url, String> {
-    let text = text.trim();
-    let url = if text.contains("://") { Url::parse(text) } else { Url::parse(&format!("https://{text}")) };
-    let url = url.map_err(|error| format!("is not a URL: {error}"))?;
-    if !url.username().is_empty() || url.password().is_some() || url.query().is_some() || url.fragment().is_some() {
-        Err("must have no user name, query or fragment".to_owned())
-    } else if url.scheme() == "https" || (url.scheme() == "http" && is_loopback(&url)) {
-        Ok(url)
-    } else {
-        Err(format!("is {url}, but must use https; plain http is allowed for a loopback address only"))
     }
 }

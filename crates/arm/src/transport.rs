@@ -6,12 +6,15 @@ use std::time::Duration;
 
 use async_trait::async_trait;
 use bytes::{Bytes, BytesMut};
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC};
 use reqwest::header::{CONTENT_LENGTH, HeaderMap, HeaderName, HeaderValue};
 use tokio::sync::OnceCell;
 use url::{Host, Url};
 
 use crate::{Error, Method};
 
+/// What a part of a URL must have escaped.
+pub(crate) const COMPONENT: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_').remove(b'~');
 /// Four times what ARM lets a service return.
 pub const MAX_REPLY_BYTES: usize = 32 << 20;
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(20);
@@ -69,6 +72,10 @@ impl HttpRequest {
         };
         self.headers.insert(key, value);
         Ok(())
+    }
+
+    pub(crate) fn default_header(&mut self, name: &'static str, value: &'static str) {
+        self.headers.entry(name).or_insert(HeaderValue::from_static(value));
     }
 }
 

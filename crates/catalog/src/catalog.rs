@@ -5,13 +5,12 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
-use serde::{Deserialize, Serialize};
-
 use crate::folders::project_catalog;
 use crate::format_1::QuirksOf;
 use crate::naming::{Token, is_preview, version_order};
 use crate::{
-    Descriptions, Error, FunctionRef, LegacyName, Name, Provenance, ResourceRef, Service, Version, path, store,
+    Descriptions, Error, FunctionRef, LegacyName, Name, Provenance, ResourceRef, Service, ServiceSummary, Version,
+    path, store,
 };
 
 /// Names a folder made by `aznative catalog`, whose versions add to the built-in ones and win over them.
@@ -26,19 +25,6 @@ enum Origin {
     Folder(PathBuf),
 }
 
-/// What the index knows of a service without decoding it.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct ServiceSummary {
-    /// The module in tokens: `operationalinsights`.
-    pub name: Name,
-    /// As C# spells it: `OperationalInsights`.
-    pub display_name: Name,
-    /// The ARM namespaces of its resources and functions, in lower case.
-    pub arm_namespaces: Vec<Name>,
-    /// The modules that held some of it in pulumi-azure-native v2.
-    pub legacy_modules: Vec<Name>,
-}
-
 struct Shelf {
     summary: ServiceSummary,
     /// Never empty. A later one wins.
@@ -50,18 +36,6 @@ struct Shelf {
 /// A catalog is opened once and lives as long as the process, which is why it hands out `'static` references.
 pub struct Catalog {
     shelves: BTreeMap<Name, Shelf>,
-}
-
-impl ServiceSummary {
-    fn extend(&mut self, other: ServiceSummary) {
-        for (ours, theirs) in
-            [(&mut self.arm_namespaces, other.arm_namespaces), (&mut self.legacy_modules, other.legacy_modules)]
-        {
-            ours.extend(theirs);
-            ours.sort();
-            ours.dedup();
-        }
-    }
 }
 
 impl Origin {

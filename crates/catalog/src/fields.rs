@@ -1,15 +1,10 @@
 //! The flattened view of a wire type: the names that programs use, and where each goes.
 
-use serde::{Deserialize, Serialize};
-
 use crate::naming::upper_first;
-use crate::{Name, Param, Property, Type, Version};
+use crate::{Direction, Name, ObjectType, Param, Property, Type};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-pub enum Direction {
-    Input,
-    Output,
-}
+/// Finds the object types of one API version by name.
+type Objects<'a> = &'a dyn Fn(&str) -> Option<&'static ObjectType>;
 
 #[derive(Clone, Debug)]
 pub struct Field {
@@ -58,9 +53,9 @@ impl Field {
 }
 
 /// On a clash the outermost property keeps its name, and an inner one takes its container's as a prefix.
-pub(crate) fn flatten(version: &'static Version, object: &str, direction: Direction, params: &[Param]) -> Vec<Field> {
+pub(crate) fn flatten(objects: Objects, object: &str, direction: Direction, params: &[Param]) -> Vec<Field> {
     let mut found = Vec::new();
-    collect(version, &Name::new(object), direction, &mut Vec::new(), true, &mut found);
+    collect(objects, &Name::new(object), direction, &mut Vec::new(), true, &mut found);
     found.sort_by_key(|field| field.containers.len());
 
     let mut fields: Vec<Field> = Vec::with_capacity(found.len());
@@ -80,7 +75,7 @@ pub(crate) fn flatten(version: &'static Version, object: &str, direction: Direct
         fields.push(field);
     }
     for container in containers {
-        if is_offered_whole(version, &container) && taken.insert(container.name.clone()) {
+        if is_offered_whole(objects, &container) && taken.insert(container.name.clone()) {
             wholes.push(container);
         }
     }
@@ -95,14 +90,14 @@ pub(crate) fn flatten(version: &'static Version, object: &str, direction: Direct
 }
 
 fn collect(
-    version: &'static Version,
+    objects: Objects,
     owner: &Name,
     direction: Direction,
     containers: &mut Vec<&'static Property>,
     all_required: bool,
     found: &mut Vec<Field>,
 ) {
-    let Some(object) = version.object(owner) else { return };
+    let Some(object) = objects(owner) else { return };
     for property in &object.properties {
         let visible = match direction {
             Direction::Input => !property.read_only,
@@ -128,7 +123,7 @@ fn collect(
             // The spec often forgets to require a resource's `properties`, so what that requires stays required.
             let inner_required = all_required && (property.required || containers.is_empty());
             containers.push(property);
-            collect(version, inner, direction, containers, inner_required, found);
+            collect(objects, inner, direction, containers, inner_required, found);
             containers.pop();
             (field.role, field.required) = (Role::Whole, false);
         }
@@ -136,9 +131,9 @@ fn collect(
     }
 }
 
-fn is_offered_whole(version: &'static Version, container: &Field) -> bool {
-    let Some(inner) = container.property.ty.referenced().and_then(|name| version.object(name)) else { return false };
-    let Some(outer) = version.object(&container.owner) else { return false };
+fn is_offered_whole(objects: Objects, container: &Field) -> bool {
+    let Some(inner) = container.property.ty.referenced().and_then(|name| objects(name)) else { return false };
+    let Some(outer) = objects(&container.owner) else { return false };
     let clashes = |property: &Property| {
         let rival = |other: &Property| !other.read_only && !other.flatten && other.name() == property.name();
         !property.read_only && outer.properties.iter().any(rival)

@@ -18,17 +18,17 @@ mod service;
 pub mod store;
 mod traits;
 
-pub use catalog::{CATALOG_VARIABLE, Catalog, Embedded, ServiceSummary};
+pub use catalog::{CATALOG_VARIABLE, Catalog, Embedded};
 pub use descriptions::{Description, Descriptions, Subject};
 pub use error::Error;
-pub use fields::{Direction, Field, Role};
+pub use fields::{Field, Role};
 pub use folders::{project_catalog, pulumi_home, pulumi_project};
 pub use id::ArmId;
 pub use marked::Marked;
 pub use model::*;
 pub use rules::{Condition, During, Mark, Quirk, Rules, Step, SubResource, Wait, WaitKind};
 pub use service::{FunctionRef, ResourceRef, Service, Version};
-pub use store::Provenance;
+pub use store::{Provenance, ServiceSummary};
 pub use traits::{Trait, Traits, may_be_credential};
 
 /// The Pulumi package that we answer to.

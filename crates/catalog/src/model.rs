@@ -7,6 +7,12 @@ use crate::{Rules, Traits};
 
 pub type Name = smol_str::SmolStr;
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub enum Direction {
+    Input,
+    Output,
+}
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Type {
     Any,

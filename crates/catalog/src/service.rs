@@ -7,7 +7,9 @@ use serde::de::DeserializeOwned;
 
 use crate::naming::{self, Token};
 use crate::store::{self, Defaults, Entry, Provenance, ServiceRecord, VersionDraft};
-use crate::{Direction, EnumType, Field, Function, Name, ObjectType, Quirk, Resource, ServiceSummary, TypeDef, fields};
+use crate::{
+    Direction, EnumType, Field, Function, Name, ObjectType, Param, Quirk, Resource, ServiceSummary, TypeDef, fields,
+};
 
 struct Slot<T> {
     entry: Entry<'static>,
@@ -248,7 +250,11 @@ impl Version {
 
     /// An object type as programs see it, sorted by name.
     pub fn fields(&'static self, object: &str, direction: Direction) -> &'static [Field] {
-        self.types.view(object, direction, || fields::flatten(self, object, direction, &[]))
+        self.types.view(object, direction, || self.flatten(object, direction, &[]))
+    }
+
+    fn flatten(&self, object: &str, direction: Direction, params: &[Param]) -> Vec<Field> {
+        fields::flatten(&|name| self.object(name), object, direction, params)
     }
 
     /// This version's form of a resource from another version, which may have had another name.
@@ -285,7 +291,7 @@ impl ResourceRef {
     /// The body as programs see it, sorted by name. Path and query parameters stand beside these.
     pub fn inputs(&self) -> &'static [Field] {
         let Some(body) = &self.def.body else { return &[] };
-        let flatten = || fields::flatten(self.version, body, Direction::Input, &self.def.params);
+        let flatten = || self.version.flatten(body, Direction::Input, &self.def.params);
         self.version.resources.view(&self.def.name, Direction::Input, flatten)
     }
 
@@ -317,7 +323,7 @@ impl FunctionRef {
 
     pub fn inputs(&self) -> &'static [Field] {
         let Some(body) = &self.def.body else { return &[] };
-        let flatten = || fields::flatten(self.version, body, Direction::Input, &self.def.params);
+        let flatten = || self.version.flatten(body, Direction::Input, &self.def.params);
         self.version.functions.view(&self.def.name, Direction::Input, flatten)
     }
 

@@ -24,6 +24,31 @@ pub fn descriptions_file(service: &str) -> String {
     format!("descriptions/{service}.bin")
 }
 
+/// What the index knows of a service without decoding it.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct ServiceSummary {
+    /// The module in tokens: `operationalinsights`.
+    pub name: Name,
+    /// As C# spells it: `OperationalInsights`.
+    pub display_name: Name,
+    /// The ARM namespaces of its resources and functions, in lower case.
+    pub arm_namespaces: Vec<Name>,
+    /// The modules that held some of it in pulumi-azure-native v2.
+    pub legacy_modules: Vec<Name>,
+}
+
+impl ServiceSummary {
+    pub(crate) fn extend(&mut self, other: ServiceSummary) {
+        for (ours, theirs) in
+            [(&mut self.arm_namespaces, other.arm_namespaces), (&mut self.legacy_modules, other.legacy_modules)]
+        {
+            ours.extend(theirs);
+            ours.sort();
+            ours.dedup();
+        }
+    }
+}
+
 #[derive(Serialize, Deserialize)]
 pub(crate) struct ServiceRecord<'a> {
     #[serde(borrow)]
@@ -136,7 +161,7 @@ fn encode_record(versions: &[&VersionDraft], defaults: &Defaults) -> Vec<u8> {
     encode(&record)
 }
 
-pub fn encode_index(services: &[crate::ServiceSummary]) -> Vec<u8> {
+pub fn encode_index(services: &[ServiceSummary]) -> Vec<u8> {
     pack(&services, COMPRESSION_LEVEL)
 }
 

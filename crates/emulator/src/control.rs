@@ -1,51 +1,13 @@
 //! The API under `/_emulator/`, by which tests watch and steer the emulator.
 
-use std::collections::VecDeque;
-
 use serde_json::{Map, Value, json};
 
+use crate::Options;
 use crate::arm::Cloud;
 use crate::faults::Step;
 use crate::http::{Outcome, Reply, Request, refuse};
-use crate::json::{Json, members};
-use crate::server::World;
-use crate::{Fault, Options};
-
-const MAX_LOG_ENTRIES: usize = 50_000;
-const MAX_LOG_BYTES: usize = 64 << 20;
-
-/// The latest requests, each already as JSON text.
-#[derive(Default)]
-pub struct Log {
-    entries: VecDeque<String>,
-    bytes: usize,
-}
-
-impl Log {
-    pub fn record(&mut self, request: &Request, status: u16, fault: Option<Fault>) {
-        let query: Map<_, _> = request.query.iter().map(|(key, value)| (key.clone(), value.as_str().into())).collect();
-        let mut entry = json!({
-            "method": request.method,
-            "path": request.path,
-            "apiVersion": request.param("api-version"),
-            "query": query,
-            "body": request.json().ok().filter(|_| !request.body.is_empty()),
-            "status": status,
-        });
-        if let Some(etag) = request.header("if-match") {
-            entry.set("ifMatch", etag);
-        }
-        if let Some(fault) = fault {
-            entry.set("fault", json!(fault));
-        }
-        let entry = entry.to_string();
-        self.bytes += entry.len();
-        self.entries.push_back(entry);
-        while self.entries.len() > MAX_LOG_ENTRIES || self.bytes > MAX_LOG_BYTES {
-            self.bytes -= self.entries.pop_front().map_or(self.bytes, |oldest| oldest.len());
-        }
-    }
-}
+use crate::json::members;
+use crate::world::{Log, World};
 
 fn invalid(reason: impl ToString) -> Reply {
     Reply::error(400, "InvalidControlRequest", reason.to_string())

@@ -8,28 +8,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use crate::http::{Failure, Reply, Request};
-use crate::{Options, arm, invent, services};
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Fault {
-    /// 429 with Retry-After
-    Throttle,
-    /// 500, 502 or 503
-    ServerError,
-    /// The connection closes before the request is carried out
-    DisconnectBefore,
-    /// The connection closes after the write has landed
-    DisconnectAfter,
-    /// 504 after the write has landed
-    GatewayTimeout,
-    /// One of the error codes that mean "try again"
-    Transient,
-    /// A long-running operation ends as Failed
-    FailedOperation,
-    /// 500 or 503 while polling
-    PollError,
-}
+use crate::{Fault, Options, arm, invent, services};
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase", default, deny_unknown_fields)]

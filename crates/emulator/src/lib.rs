@@ -17,6 +17,7 @@ mod server;
 mod services;
 mod shape;
 mod store;
+mod world;
 
 use std::io::Write;
 use std::net::Ipv4Addr;
@@ -27,8 +28,7 @@ use axum::serve::ListenerExt;
 use aznative_catalog::Catalog;
 use tokio::sync::oneshot;
 
-pub use faults::Fault;
-pub use options::Options;
+pub use options::{Fault, Options};
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
@@ -61,7 +61,7 @@ impl Emulator {
             Some(path) => store::Store::open(path).map_err(|reason| Error::State { path: path.clone(), reason })?,
             None => store::Store::default(),
         };
-        let server = Arc::new(server::Server::new(arm::Cloud::new(catalog, options, store)));
+        let server = Arc::new(server::Server::new(arm::Cloud::new(catalog, options, store, services::behaviour)));
         let router = axum::Router::new().fallback(server::handle).with_state(server.clone());
         // Without this, small replies wait for a delayed acknowledgement. Failing to set it costs only time.
         let listener = listener.tap_io(|stream| drop(stream.set_nodelay(true)));

@@ -1,7 +1,6 @@
 //! The HTTP edge: reads a request, lets faults and limits have their say, and sends the reply.
 
 use std::sync::Arc;
-use std::time::Instant;
 
 use axum::extract::State;
 use axum::http::{HeaderName, HeaderValue, StatusCode};
@@ -9,11 +8,10 @@ use axum::response::Response;
 use parking_lot::{Mutex, MutexGuard};
 
 use crate::arm::Cloud;
-use crate::control::{self, Log};
-use crate::faults::{Answer, Faults};
+use crate::faults::Answer;
 use crate::http::{Body, Outcome, Reply, Request, normal_path, refuse};
-use crate::limits::Limits;
-use crate::{invent, services};
+use crate::world::World;
+use crate::{control, invent};
 
 /// Blobs arrive whole or in blocks of up to this size. JSON has a lower limit of its own.
 const MAX_BODY_BYTES: usize = 256 << 20;
@@ -21,35 +19,13 @@ const MAX_BODY_BYTES: usize = 256 << 20;
 /// One lock makes each request atomic. Nothing waits while holding it.
 pub struct Server(Mutex<World>);
 
-pub struct World {
-    pub cloud: Cloud,
-    pub faults: Faults,
-    pub limits: Limits,
-    pub log: Log,
-}
-
 impl Server {
     pub fn new(cloud: Cloud) -> Server {
-        Server(Mutex::new(World { cloud, faults: Faults::default(), limits: Limits::default(), log: Log::default() }))
+        Server(Mutex::new(World::new(cloud)))
     }
 
     pub fn lock(&self) -> MutexGuard<'_, World> {
         self.0.lock()
-    }
-}
-
-impl World {
-    fn carry_out(&mut self, request: &Request) -> Reply {
-        if let Some(serve) = services::data_plane(request) {
-            return self.cloud.transact(|cloud| serve(cloud, request));
-        }
-        let quota = match self.cloud.options.rate_limits.then(|| self.limits.admit(request, Instant::now())) {
-            Some(Err(throttled)) => return throttled,
-            quota => quota.and_then(Result::ok),
-        };
-        let mut reply = self.cloud.transact(|cloud| cloud.serve(request));
-        reply.headers.extend(quota);
-        reply
     }
 }
 

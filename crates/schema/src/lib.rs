@@ -13,7 +13,7 @@ pub use aznative_catalog::Error;
 pub use model::*;
 pub use own_resources::OwnResource;
 pub use package::{
-    Docs, PROJECT_VERSION, VERSION, outline, outline_of_defaults, package, package_in_parts, package_of_selection,
+    PROJECT_VERSION, VERSION, outline, outline_of_defaults, package, package_in_parts, package_of_selection,
     package_of_version, version_package,
 };
 pub use same_shape::same_shape;

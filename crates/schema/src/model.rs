@@ -195,3 +195,10 @@ impl Serialize for TypeSpec {
         map.end()
     }
 }
+
+/// Whether a schema holds descriptions.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Docs {
+    With,
+    Without,
+}

@@ -10,7 +10,7 @@ use serde_json::json;
 use crate::aliases::Lineages;
 use crate::module::Module;
 use crate::selection::Selected;
-use crate::{Config, ObjectSpec, OwnResource, Package, ResourceSpec, Selection, settings};
+use crate::{Config, Docs, ObjectSpec, OwnResource, Package, ResourceSpec, Selection, settings};
 
 /// The provider's version, which SDKs ask the engine for.
 pub const VERSION: &str = env!("CARGO_PKG_VERSION");
@@ -20,12 +20,6 @@ pub const PROJECT_VERSION: &str = "3.999.0";
 
 /// About how many namespaces a part has, unless one service has more. Enough to keep several threads busy.
 const NAMESPACES_IN_A_PART: usize = 32;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Docs {
-    With,
-    Without,
-}
 
 pub fn package(catalog: &'static Catalog, selection: &Selection, docs: Docs) -> Result<Package, Error> {
     filled(PACKAGE, catalog, &selection.resolve(catalog)?, docs)

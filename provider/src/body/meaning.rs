@@ -1,4 +1,4 @@
-//! Whether two values mean the same.
+//! What one value means, and whether two scalars mean the same.
 
 use aznative_catalog::{Format, Mark, Trait, Type};
 use jiff::civil::DateTime;
@@ -6,7 +6,7 @@ use jiff::tz::TimeZone;
 use jiff::{Span, Timestamp};
 use pulumi_rpc::{Map, Value};
 
-use super::{Pairing, Place, items, parse_override};
+use super::{Place, parse_override};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Compare {
@@ -78,53 +78,15 @@ pub fn entry<'v>(object: Option<&'v Value>, key: &str) -> Option<&'v Value> {
     map.get(key).or_else(respelt).filter(|value| !value.is_null())
 }
 
+pub fn items(value: Option<&Value>) -> &[Value] {
+    value.and_then(Value::as_array).unwrap_or_default()
+}
+
 /// The keys of both objects, each once.
 pub fn all_keys<'v>(first: Option<&'v Value>, second: Option<&'v Value>) -> Vec<&'v str> {
     let keys = |value: Option<&'v Value>| value.and_then(Value::as_object).into_iter().flat_map(Map::keys);
     let mut seen = std::collections::HashSet::new();
     keys(first).chain(keys(second)).map(String::as_str).filter(|key| seen.insert(key_form(key))).collect()
-}
-
-pub fn same(place: &Place, a: Option<&Value>, b: Option<&Value>, compare: Compare) -> bool {
-    let (a, b) = (a.filter(|value| !value.is_null()), b.filter(|value| !value.is_null()));
-    let Some(some) = a.or(b) else { return true };
-    match (a.map(Value::plain), b.map(Value::plain)) {
-        (Some(Value::Object(_)) | None, Some(Value::Object(_)) | None) => {
-            let place = place.narrowed(some);
-            let is_set = place.is_string_set();
-            all_keys(a, b).into_iter().all(|key| match is_set {
-                true => entry(a, key).is_some() == entry(b, key).is_some(),
-                false => same(&place.key(key), entry(a, key), entry(b, key), compare),
-            })
-        }
-        (Some(Value::Array(a)), Some(Value::Array(b))) => {
-            let (pairing, item) = (Pairing::of(place, a, b, compare), place.item());
-            a.len() == b.len()
-                && a.iter().enumerate().all(|(at, mine)| {
-                    pairing.partner(at).is_some_and(|other| same(&item, Some(mine), Some(&b[other]), compare))
-                })
-        }
-        (Some(a), Some(b)) => same_scalar(place, a, b, compare),
-        _ => is_as_good_as_absent(place, some, compare),
-    }
-}
-
-/// Whether Azure has all that `declared` says. It may have more.
-pub fn is_within(place: &Place, declared: &Value, live: Option<&Value>) -> bool {
-    match declared.plain() {
-        Value::Object(map) if !place.is_string_set() => {
-            let place = place.narrowed(declared);
-            map.iter().all(|(key, value)| is_within(&place.key(key), value, entry(live, key)))
-        }
-        Value::Array(mine) if !mine.is_empty() => {
-            let (theirs, item) = (items(live), place.item());
-            let pairing = Pairing::of(place, mine, theirs, Compare::WithAzure);
-            let has =
-                |(at, value)| pairing.partner_in(at, theirs).is_some_and(|other| is_within(&item, value, Some(other)));
-            (pairing.is_keyed() || mine.len() == theirs.len()) && mine.iter().enumerate().all(has)
-        }
-        _ => same(place, Some(declared), live, Compare::WithAzure),
-    }
 }
 
 /// Whether a body meets a condition of an override.
@@ -144,7 +106,7 @@ pub fn is_as_good_as_absent(place: &Place, value: &Value, compare: Compare) -> b
     }
 }
 
-fn same_scalar(place: &Place, a: &Value, b: &Value, compare: Compare) -> bool {
+pub fn same_scalar(place: &Place, a: &Value, b: &Value, compare: Compare) -> bool {
     if a == b {
         return !a.is_unknown();
     }

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use aznative_catalog::{Description, Name, ObjectType, Property};
 
-use crate::compile::service::Finished;
+use crate::compile::finished::Finished;
 
 /// Bicep makes one type of a request and its answer. Where the donor has two, so has the derived version.
 #[derive(Clone, Copy, PartialEq)]

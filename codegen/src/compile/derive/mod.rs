@@ -23,8 +23,9 @@ use self::bicep::Listed;
 use self::conventions::Conventions;
 use self::shapes::Shapes;
 use super::documents::Document;
+use super::finished::Finished;
 use super::overrides::ServiceOverrides;
-use super::service::{Finished, ServiceDraft};
+use super::service::ServiceDraft;
 use super::version::CompiledVersion;
 use super::{Diagnostic, Error, Options, Skipped};
 
@@ -65,7 +66,7 @@ fn add_to_service(service: &mut ServiceDraft, listed: &[Listed], folder: &Path, 
             Ok(mut version) => {
                 service.underived.append(&mut version.skipped);
                 if !version.resources.is_empty() {
-                    service.set(Finished::new(version, Provenance::Derived));
+                    service.set(version.finish(Provenance::Derived));
                 }
             }
             Err(fault) => service.diagnostics.push(fault),

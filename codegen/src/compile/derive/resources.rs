@@ -10,8 +10,8 @@ use super::guide::{Guide, Role};
 use super::{Derivation, is_of_type, scalars};
 use crate::compile::Diagnostic;
 use crate::compile::documents::{Document, Node};
+use crate::compile::finished::Finished;
 use crate::compile::names::from_subtype;
-use crate::compile::service::Finished;
 use crate::compile::version::{function_roots, resource_roots};
 
 /// One of the subtypes that a body may be.

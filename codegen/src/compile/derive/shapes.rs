@@ -9,10 +9,9 @@ use super::bicep;
 use super::guide::{Guide, Role};
 use crate::compile::Diagnostic;
 use crate::compile::documents::{Document, Node};
-use crate::compile::drafts::{DraftType, Drafts, key};
+use crate::compile::drafts::{DraftType, Drafts, key, rewrite_references};
+use crate::compile::finished::Finished;
 use crate::compile::names::{camel, type_name};
-use crate::compile::service::Finished;
-use crate::compile::type_names::rewrite_references;
 use crate::compile::version::{CompiledVersion, function_roots, resource_roots};
 
 /// What Bicep adds to every resource's body, whatever its spec says.

@@ -3,7 +3,7 @@
 use url::Url;
 
 use super::certificate::Certificate;
-use super::entra::fetch_json;
+use super::fetch::fetch_json;
 use crate::settings::spelled;
 use crate::transport::{HttpRequest, Wire, is_loopback};
 use crate::{Method, Settings};

@@ -21,16 +21,13 @@ use url::Url;
 
 use super::Auth;
 use super::cli::Runner;
+use super::fetch::{LoginFailure, exchange, retrying};
 use super::login::{Login, Proof};
 use crate::Method;
 use crate::cloud::Cloud;
-use crate::fault::ErrorBody;
-use crate::retry::{Budget, Transient, retry_after};
 use crate::settings::spelled;
-use crate::transport::{HttpReply, HttpRequest, TransportError, Wire};
+use crate::transport::{HttpReply, HttpRequest, Wire};
 
-const ATTEMPTS: usize = 5;
-const LONGEST_WAIT: Duration = Duration::from_secs(60);
 /// Off Azure nothing answers at the managed identity's address, and the default chain must move on.
 const GUESS_TIMEOUT: Duration = Duration::from_secs(3);
 /// Bounds the lifetime that a reply can claim, which azure_identity adds to the time unchecked.
@@ -43,18 +40,6 @@ pub(super) struct TokenRequest<'a> {
     pub scope: String,
     /// Set for an auxiliary tenant.
     pub tenant: Option<&'a str>,
-}
-
-struct LoginFailure {
-    why: String,
-    is_transient: bool,
-    retry_after: Option<Duration>,
-}
-
-impl From<String> for LoginFailure {
-    fn from(why: String) -> Self {
-        Self { why, is_transient: false, retry_after: None }
-    }
 }
 
 impl From<azure_core::Error> for LoginFailure {
@@ -148,49 +133,6 @@ impl TokenRequest<'_> {
             }
         })
     }
-}
-
-/// An unauthenticated or self-authenticated request that is part of logging in.
-pub(super) async fn fetch_json(wire: &Wire, request: HttpRequest) -> Result<Value, String> {
-    let reply = retrying(|| exchange(wire, request.clone())).await?;
-    serde_json::from_slice(reply.content()).map_err(|error| format!("the reply is not JSON ({error})"))
-}
-
-async fn retrying<T, F: Future<Output = Result<T, LoginFailure>>>(attempt: impl Fn() -> F) -> Result<T, String> {
-    let mut budget = Budget::default();
-    loop {
-        let failure = match attempt().await {
-            Ok(value) => return Ok(value),
-            Err(failure) => failure,
-        };
-        match budget.spend(Transient::Outage, failure.retry_after) {
-            Some(delay) if failure.is_transient && budget.failures() < ATTEMPTS && delay <= LONGEST_WAIT => {
-                tokio::time::sleep(delay).await;
-            }
-            _ => return Err(failure.why),
-        }
-    }
-}
-
-async fn exchange(wire: &Wire, request: HttpRequest) -> Result<HttpReply, LoginFailure> {
-    let host = request.url.host_str().unwrap_or_default().to_owned();
-    let started = std::time::Instant::now();
-    let reply = wire.exchange(request.clone()).await;
-    crate::log::Exchange::new(&request, &reply, started.elapsed()).log_login();
-    let reply = reply.map_err(|error| LoginFailure {
-        is_transient: matches!(error, TransportError::Unreachable(_) | TransportError::Broken(_)),
-        ..format!("{host}: {error}").into()
-    })?;
-    if reply.is_success() {
-        return Ok(reply);
-    }
-    let fault = ErrorBody::of_reply(&reply, &str::to_owned);
-    Err(LoginFailure {
-        why: format!("{host} answered HTTP {}: {}", reply.status, fault.text.replace('\r', "")),
-        // A virtual machine's identity service answers 410 while it restarts.
-        is_transient: reply.status == 410 || Transient::of(reply.status, &fault, &[]).is_some(),
-        retry_after: retry_after(&reply.headers),
-    })
 }
 
 /// A token that azure_identity did not have to get.

@@ -4,6 +4,7 @@ mod assertion;
 mod certificate;
 mod cli;
 mod entra;
+mod fetch;
 mod login;
 
 use std::collections::HashMap;
@@ -89,7 +90,7 @@ impl Auth {
     async fn read_metadata(&self, host: &Url) -> Result<Cloud, Error> {
         let read = async {
             let url = host.join(METADATA_PATH).map_err(|error| error.to_string())?;
-            let metadata: Value = entra::fetch_json(&self.wire, HttpRequest::new(Method::Get, url)).await?;
+            let metadata: Value = fetch::fetch_json(&self.wire, HttpRequest::new(Method::Get, url)).await?;
             Cloud::from_metadata(host, &metadata, self.settings.get("environment"))
         };
         let setting = spelled("metadataHost");

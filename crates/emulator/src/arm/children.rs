@@ -6,8 +6,8 @@ use serde_json::Value;
 use super::{Cloud, Target};
 use crate::http::{Outcome, Request, refuse};
 use crate::json::Json;
+use crate::shape;
 use crate::store::{Record, last_segment};
-use crate::{services, shape};
 
 pub struct InlineList {
     /// Where the parent's body has it.
@@ -63,7 +63,7 @@ impl Cloud {
         parent: &Target,
         lists: Vec<(InlineList, Option<Value>)>,
     ) -> Outcome<()> {
-        let keeps = services::behaviour(&path::arm_type(&parent.id)).keeps_omitted_list;
+        let keeps = (self.behaviour)(&path::arm_type(&parent.id)).keeps_omitted_list;
         for (list, items) in lists {
             if items.is_none() && keeps.is_some_and(|keeps| keeps(request.api_version(), list.path)) {
                 continue;

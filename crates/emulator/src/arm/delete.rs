@@ -7,7 +7,6 @@ use super::operations::Kind;
 use super::write::check_preconditions;
 use super::{Cloud, Target};
 use crate::http::{Outcome, Reply, Request};
-use crate::services;
 use crate::store::Record;
 
 impl Cloud {
@@ -25,7 +24,7 @@ impl Cloud {
         }
         let locks = self.claim(target, &record.body)?;
         let is_long = target.resource.is_some_and(|resource| resource.def.long_delete);
-        if let Some(on_delete) = services::behaviour(&record.arm_type).delete {
+        if let Some(on_delete) = (self.behaviour)(&record.arm_type).delete {
             on_delete(self, request, &record)?;
             if request.failure.as_ref().is_some_and(|failure| failure.forced || is_long) {
                 self.store.roll_back();
@@ -42,7 +41,7 @@ impl Cloud {
 
     /// Removes a resource and everything under it.
     pub fn erase(&mut self, record: &Record) -> Outcome<()> {
-        let with_hook = |record: &Record| Some((services::behaviour(&record.arm_type).erase?, record.clone()));
+        let with_hook = |record: &Record| Some(((self.behaviour)(&record.arm_type).erase?, record.clone()));
         let hooks: Vec<_> = std::iter::once(record).chain(self.store.under(&record.id)).filter_map(with_hook).collect();
         hooks.iter().for_each(|(on_erase, record)| on_erase(&mut self.store, record));
         self.store.remove(&record.id);

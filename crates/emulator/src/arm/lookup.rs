@@ -5,11 +5,11 @@ use serde_json::{Value, json};
 
 use super::Cloud;
 use crate::http::{Outcome, Reply, Request, refuse};
+use crate::invent;
 use crate::json::Json;
 use crate::routes::namespace_of;
 use crate::shape::{self, View};
 use crate::store::{Record, last_segment, segment_after};
-use crate::{invent, services};
 
 pub const GROUP_TYPE: &str = "Microsoft.Resources/resourceGroups";
 /// The note on a parent that a child which came with it has been deleted.
@@ -163,7 +163,7 @@ impl Cloud {
         if self.store.note(parent, &format!("{DELETED_CHILD}{}", id.to_lowercase())).is_some() {
             return Ok(None);
         }
-        let body = match services::behaviour(&path::arm_type(id)).initial {
+        let body = match (self.behaviour)(&path::arm_type(id)).initial {
             Some(initial) => initial(id),
             None => self.routes.find(id)?.resources.iter().rev().find_map(|resource| initial_body(*resource, id)),
         };
@@ -212,7 +212,7 @@ impl Cloud {
     /// The body that the target's version returns.
     pub fn render(&self, request: &Request, target: &Target, record: &Record) -> Outcome<Value> {
         let mut body = self.whole_body(record)?;
-        if let Some(show) = services::behaviour(&record.arm_type).show {
+        if let Some(show) = (self.behaviour)(&record.arm_type).show {
             show(self, request, record, &mut body);
         }
         let resource = target.narrowed(self, &body)?;

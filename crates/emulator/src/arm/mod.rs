@@ -1,5 +1,6 @@
 //! Azure Resource Manager itself: what holds for every resource, whatever its service.
 
+mod behaviour;
 mod children;
 mod delete;
 mod functions;
@@ -11,25 +12,34 @@ mod write;
 
 use aznative_catalog::{Catalog, path};
 
+pub use behaviour::{Behaviour, Serve};
 pub use lookup::Target;
 pub use operations::is_poll;
 pub use write::Write;
 
+use crate::Options;
 use crate::http::{Outcome, Reply, Request, refuse};
 use crate::routes::Routes;
 use crate::store::Store;
-use crate::{Options, services};
 
 pub struct Cloud {
     pub options: Options,
     pub store: Store,
     routes: Routes,
+    /// By ARM type.
+    behaviour: fn(&str) -> Behaviour,
     operations: operations::Schedule,
 }
 
 impl Cloud {
-    pub fn new(catalog: &'static Catalog, options: Options, store: Store) -> Cloud {
-        Cloud { options, operations: operations::Schedule::recover(&store), store, routes: Routes::new(catalog) }
+    pub fn new(catalog: &'static Catalog, options: Options, store: Store, behaviour: fn(&str) -> Behaviour) -> Cloud {
+        Cloud {
+            options,
+            operations: operations::Schedule::recover(&store),
+            store,
+            routes: Routes::new(catalog),
+            behaviour,
+        }
     }
 
     /// Finishes the operations that are due, then does `work` wholly or not at all.
@@ -61,7 +71,7 @@ impl Cloud {
         if let Some(outcome) = self.serve_subscription(request) {
             return outcome;
         }
-        match services::behaviour(&path::arm_type(&request.path)).serve {
+        match (self.behaviour)(&path::arm_type(&request.path)).serve {
             Some(serve) => serve(self, request),
             None => self.serve_from_catalog(request),
         }

@@ -9,7 +9,7 @@ use super::{Cloud, Target};
 use crate::http::{Outcome, Reply, Request, refuse};
 use crate::json::Json;
 use crate::store::{Record, last_segment};
-use crate::{invent, regions, services, shape};
+use crate::{invent, regions, shape};
 
 /// A write on its way to the store, which a service may change or refuse.
 pub struct Write<'a> {
@@ -192,7 +192,7 @@ impl Cloud {
         }
         keep_fixed(target, &mut write);
         // The service goes first: it may respell a fixed value, or have its own words for the refusal.
-        if let Some(on_write) = services::behaviour(&write.record.arm_type).write {
+        if let Some(on_write) = (self.behaviour)(&write.record.arm_type).write {
             on_write(self, &mut write)?;
         }
         if let Some(path) = keep_fixed(target, &mut write).first() {

@@ -8,8 +8,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use super::endpoint::unsupported;
-use super::xml;
+use super::xml::{self, unsupported};
 use crate::http::{Body, Outcome, Reply, Request};
 use crate::invent;
 use crate::store::Store;

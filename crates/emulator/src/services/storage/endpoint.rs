@@ -3,7 +3,8 @@
 use serde_json::{Value, json};
 
 use super::blobs::Place;
-use super::{ACCOUNT, HAS_HOLD, xml};
+use super::xml::{self, unsupported};
+use super::{ACCOUNT, HAS_HOLD};
 use crate::arm::Cloud;
 use crate::http::{Outcome, Reply, Request, decode};
 use crate::json::Json;
@@ -54,10 +55,6 @@ pub fn serve_blobs(cloud: &mut Cloud, request: &Request) -> Outcome {
         }
         _ => Err(unsupported()),
     }
-}
-
-pub fn unsupported() -> Reply {
-    xml::error(400, "UnsupportedOperation", "The emulator does not support this operation of the blob service.")
 }
 
 fn properties(store: &Store, account: &Record) -> Value {

@@ -51,3 +51,7 @@ pub fn error(status: u16, code: &str, message: &str) -> Reply {
     let content = format!("<Code>{code}</Code><Message>{}</Message>", escape(message));
     reply(status, "Error", &content).with("x-ms-error-code", code)
 }
+
+pub fn unsupported() -> Reply {
+    error(400, "UnsupportedOperation", "The emulator does not support this operation of the blob service.")
+}

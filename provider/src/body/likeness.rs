@@ -1,12 +1,56 @@
-//! Which item of one list is which item of another. Unless keys clash, it takes time linear in their lengths.
+//! Whether two values mean the same, and which item of one list is which item of another. Each needs the other's
+//! answer. Unless keys clash, pairing takes time linear in the lists' lengths.
 
 use std::collections::{HashMap, HashSet};
 
 use aznative_catalog::{Mark, Trait, Type};
 use pulumi_rpc::Value;
 
-use super::meaning::{address, is_arm_id, is_within, region, same};
+use super::keys::{Key, marked_keys};
+use super::meaning::{all_keys, entry, is_arm_id, is_as_good_as_absent, items, same_scalar};
 use super::{Compare, Place};
+
+pub fn same(place: &Place, a: Option<&Value>, b: Option<&Value>, compare: Compare) -> bool {
+    let (a, b) = (a.filter(|value| !value.is_null()), b.filter(|value| !value.is_null()));
+    let Some(some) = a.or(b) else { return true };
+    match (a.map(Value::plain), b.map(Value::plain)) {
+        (Some(Value::Object(_)) | None, Some(Value::Object(_)) | None) => {
+            let place = place.narrowed(some);
+            let is_set = place.is_string_set();
+            all_keys(a, b).into_iter().all(|key| match is_set {
+                true => entry(a, key).is_some() == entry(b, key).is_some(),
+                false => same(&place.key(key), entry(a, key), entry(b, key), compare),
+            })
+        }
+        (Some(Value::Array(a)), Some(Value::Array(b))) => {
+            let (pairing, item) = (Pairing::of(place, a, b, compare), place.item());
+            a.len() == b.len()
+                && a.iter().enumerate().all(|(at, mine)| {
+                    pairing.partner(at).is_some_and(|other| same(&item, Some(mine), Some(&b[other]), compare))
+                })
+        }
+        (Some(a), Some(b)) => same_scalar(place, a, b, compare),
+        _ => is_as_good_as_absent(place, some, compare),
+    }
+}
+
+/// Whether Azure has all that `declared` says. It may have more.
+pub fn is_within(place: &Place, declared: &Value, live: Option<&Value>) -> bool {
+    match declared.plain() {
+        Value::Object(map) if !place.is_string_set() => {
+            let place = place.narrowed(declared);
+            map.iter().all(|(key, value)| is_within(&place.key(key), value, entry(live, key)))
+        }
+        Value::Array(mine) if !mine.is_empty() => {
+            let (theirs, item) = (items(live), place.item());
+            let pairing = Pairing::of(place, mine, theirs, Compare::WithAzure);
+            let has =
+                |(at, value)| pairing.partner_in(at, theirs).is_some_and(|other| is_within(&item, value, Some(other)));
+            (pairing.is_keyed() || mine.len() == theirs.len()) && mine.iter().enumerate().all(has)
+        }
+        _ => same(place, Some(declared), live, Compare::WithAzure),
+    }
+}
 
 /// For each item of the first list, its position in the second.
 type Partners = Vec<Option<usize>>;
@@ -122,46 +166,6 @@ fn by_content(item: &Place, first: &[Value], second: &[Value], key: KeyOf) -> Pa
         }
     }
     partners
-}
-
-pub fn items(value: Option<&Value>) -> &[Value] {
-    value.and_then(Value::as_array).unwrap_or_default()
-}
-
-/// Whether two items fill the same ones of their list's keys: a log has a `category` or a `categoryGroup`.
-pub fn are_keyed_alike(list: &Place, a: &Value, b: &Value) -> bool {
-    let mut keys = marked_keys(list).into_iter().filter_map(|path| Key::new(list, vec![path]));
-    keys.all(|key| key.of(a).is_some() == key.of(b).is_some())
-}
-
-fn marked_keys(place: &Place) -> Vec<&str> {
-    let overridden = place.marks().find_map(|mark| if let Mark::Keyed(keys) = mark { Some(keys) } else { None });
-    let from_spec = if let Some(Type::Array(array)) = place.shape.ty() { Some(&array.identifiers) } else { None };
-    overridden.or(from_spec).into_iter().flatten().map(|key| key.as_str()).collect()
-}
-
-/// The paths that together tell items apart, each with whether it holds a region.
-struct Key<'p>(Vec<(&'p str, bool)>);
-
-impl<'p> Key<'p> {
-    fn new(list: &Place, paths: Vec<&'p str>) -> Option<Key<'p>> {
-        let is_region = |path: &str| {
-            list.is(Trait::Region) || path.split('/').fold(list.item(), |place, key| place.key(key)).is(Trait::Region)
-        };
-        (!paths.is_empty()).then(|| Key(paths.into_iter().map(|path| (path, is_region(path))).collect()))
-    }
-
-    /// Azure ignores case in names. Specs often give a key's path as SDKs flatten it.
-    fn of(&self, item: &Value) -> Option<String> {
-        let mut parts = Vec::new();
-        for (path, is_region) in &self.0 {
-            let at = |holder| path.split('/').try_fold(holder, Value::get);
-            let part = at(item).or_else(|| at(item.get("properties")?)).filter(|part| !part.is_null());
-            let text = part.map_or(Some(String::new()), Value::to_text)?;
-            parts.push(if *is_region { region(&text) } else { address(&text).to_lowercase() });
-        }
-        parts.iter().any(|part| !part.is_empty()).then(|| parts.join("\n"))
-    }
 }
 
 fn is_set(place: &Place, items: &[Value], compare: Compare) -> bool {
