@@ -1,6 +1,6 @@
 //! The provider's own settings. Those of the login and the cloud are the ARM client's.
 
-use pulumi_rpc::{Change, ChangeKind, Checked, Diff, Fault, Map, Path, Value};
+use pulumi_rpc::{Change, ChangeKind, Checked, Diff, InputFault, Map, Path, Value};
 
 use crate::error::{Error, Result};
 use crate::peer::Sdk;
@@ -27,11 +27,11 @@ pub fn as_text(values: &Map, key: &str) -> Option<String> {
 }
 
 impl Settings {
-    pub fn read(values: &Map) -> std::result::Result<Settings, Fault> {
+    pub fn read(values: &Map) -> std::result::Result<Settings, InputFault> {
         let switch = |key: &str, variable: &str| {
             let text = as_text(values, key).or_else(|| std::env::var(variable).ok().filter(|text| !text.is_empty()));
             let parsed = text.as_deref().map_or(Ok(false), |text| text.to_lowercase().parse());
-            parsed.map_err(|_| Fault {
+            parsed.map_err(|_| InputFault {
                 path: Path::key(key),
                 reason: format!("the setting {key} ({variable}) must be true or false"),
             })
@@ -53,7 +53,7 @@ impl Settings {
 }
 
 /// The variable adds to the setting, because `pulumi destroy` uses the settings in the state.
-fn allow_data_loss(values: &Map) -> std::result::Result<Vec<String>, Fault> {
+fn allow_data_loss(values: &Map) -> std::result::Result<Vec<String>, InputFault> {
     let configured = as_text(values, "allowDataLoss").filter(|_| !values["allowDataLoss"].has_unknown());
     let mut names = Vec::new();
     for text in configured.into_iter().chain(std::env::var("ARM_ALLOW_DATA_LOSS").ok()) {
@@ -64,7 +64,7 @@ fn allow_data_loss(values: &Map) -> std::result::Result<Vec<String>, Fault> {
         // `pulumi config set --path` turns a name such as 2024 into a number.
         let parsed = serde_json::from_str::<serde_json::Value>(&text).map(Value::from).unwrap_or_default();
         let listed: Option<Vec<String>> = parsed.as_array().and_then(|all| all.iter().map(Value::to_text).collect());
-        names.extend(listed.ok_or_else(|| Fault {
+        names.extend(listed.ok_or_else(|| InputFault {
             path: Path::key("allowDataLoss"),
             reason: r#"the setting allowDataLoss (ARM_ALLOW_DATA_LOSS) must list logical names or ids, as ["db", "logs"] or db,logs"#.to_owned(),
         })?);
@@ -73,7 +73,7 @@ fn allow_data_loss(values: &Map) -> std::result::Result<Vec<String>, Fault> {
     Ok(names)
 }
 
-fn default_tags(values: &Map) -> std::result::Result<Map, Fault> {
+fn default_tags(values: &Map) -> std::result::Result<Map, InputFault> {
     let Some(given) = values.get("defaultTags").filter(|given| !given.has_unknown() && !given.is_null()) else {
         return Ok(Map::new());
     };
@@ -84,7 +84,7 @@ fn default_tags(values: &Map) -> std::result::Result<Map, Fault> {
     };
     let tags = parsed.as_ref().unwrap_or(given).as_object().and_then(|tags| tags.iter().map(tag).collect());
     let reason = r#"the setting defaultTags must be a map of names to texts, such as {"team": "web"}"#;
-    tags.ok_or_else(|| Fault { path: Path::key("defaultTags"), reason: reason.to_owned() })
+    tags.ok_or_else(|| InputFault { path: Path::key("defaultTags"), reason: reason.to_owned() })
 }
 
 pub fn client(values: &Map) -> Result<aznative_arm::Client> {

@@ -137,6 +137,11 @@ impl Versions {
 }
 
 impl Record {
+    /// For a create that may have landed. No write has succeeded, so the baseline is empty.
+    pub fn of_failed_create() -> Record {
+        Record { is_unfinished: true, baseline: Some(Body::default()), ..Record::default() }
+    }
+
     /// No write has succeeded yet.
     pub fn follows_failed_create(&self) -> bool {
         self.baseline.as_ref().is_some_and(Body::is_blank)

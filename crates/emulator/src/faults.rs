@@ -7,7 +7,7 @@ use clap::ValueEnum;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use crate::http::{Failure, Reply, Request};
+use crate::http::{OperationFailure, Reply, Request};
 use crate::{Fault, Options, arm, invent, services};
 
 #[derive(Clone, Default, Serialize, Deserialize)]
@@ -40,7 +40,7 @@ pub struct Plan {
     /// The request is carried out before the delay, whatever the answer.
     pub lands: bool,
     pub delay: Duration,
-    pub failure: Option<Failure>,
+    pub failure: Option<OperationFailure>,
     pub fault: Option<Fault>,
 }
 
@@ -89,7 +89,7 @@ impl Fault {
         Plan {
             answer,
             lands: matches!(self, Fault::DisconnectAfter | Fault::GatewayTimeout),
-            failure: (self == Fault::FailedOperation).then_some(Failure { error, forced: false }),
+            failure: (self == Fault::FailedOperation).then_some(OperationFailure { error, forced: false }),
             fault: Some(self),
             delay: Duration::ZERO,
         }

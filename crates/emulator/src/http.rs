@@ -24,12 +24,12 @@ pub struct Request {
     pub body: Bytes,
     /// The emulator's address as the client spells it.
     pub origin: String,
-    pub failure: Option<Failure>,
+    pub failure: Option<OperationFailure>,
 }
 
 /// An injected error with which the request's operation ends.
 #[derive(Clone)]
-pub struct Failure {
+pub struct OperationFailure {
     pub error: Value,
     /// Turns a request that would finish at once into an operation.
     pub forced: bool,

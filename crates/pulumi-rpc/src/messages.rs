@@ -47,11 +47,11 @@ pub struct CheckRequest {
 #[derive(Debug, Default)]
 pub struct Checked {
     pub values: Map,
-    pub faults: Vec<Fault>,
+    pub faults: Vec<InputFault>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Fault {
+pub struct InputFault {
     pub path: Path,
     pub reason: String,
 }

@@ -18,7 +18,7 @@ use crate::proto::diff_response::DiffChanges;
 use crate::proto::property_diff::Kind;
 use crate::proto::resource_provider_server::{ResourceProvider, ResourceProviderServer};
 use crate::{
-    Autonaming, Change, ChangeKind, ChangeRequest, CheckRequest, Checked, Diff, Failure, Fault, ListRequest, Page,
+    Autonaming, Change, ChangeKind, ChangeRequest, CheckRequest, Checked, Diff, Failure, InputFault, ListRequest, Page,
     Parameters, Path, Provider, Run, State, Step, Urn, proto,
 };
 
@@ -78,7 +78,7 @@ fn paths(texts: &[String]) -> Result<Vec<Path>, Status> {
     texts.iter().map(|text| Path::parse(text).ok_or_else(|| invalid(text))).collect()
 }
 
-fn failures(faults: Vec<Fault>) -> Vec<proto::CheckFailure> {
+fn failures(faults: Vec<InputFault>) -> Vec<proto::CheckFailure> {
     faults
         .into_iter()
         .map(|fault| proto::CheckFailure { property: fault.path.to_string(), reason: fault.reason })

@@ -8,7 +8,7 @@ mod patterns;
 pub mod validate;
 
 use aznative_catalog::naming::is_preview;
-use pulumi_rpc::{CheckRequest, Checked, Fault, Map, Path, Value};
+use pulumi_rpc::{CheckRequest, Checked, InputFault, Map, Path, Value};
 
 pub use self::defaults::group_location;
 pub use self::misfits::unknown_property;
@@ -29,13 +29,13 @@ const SHORTEST_MASKED: usize = 5;
 
 #[derive(Default)]
 pub struct Report {
-    pub faults: Vec<Fault>,
+    pub faults: Vec<InputFault>,
     pub warnings: Vec<String>,
 }
 
 impl Report {
     pub fn fail(&mut self, path: Path, reason: impl Into<String>) {
-        self.faults.push(Fault { path, reason: reason.into() });
+        self.faults.push(InputFault { path, reason: reason.into() });
     }
 
     pub fn hide_secrets(&mut self, inputs: &Inputs, secrets: &[String]) {
@@ -45,7 +45,7 @@ impl Report {
                 secrets.iter().map(String::as_str).filter(|secret| secret.len() >= SHORTEST_MASKED),
             )
         };
-        for Fault { path, reason } in &mut self.faults {
+        for InputFault { path, reason } in &mut self.faults {
             let shown = shown_path(path, [inputs]);
             if shown != *path {
                 *reason = reason.replace(&format!("`{path}`"), &format!("A value in `{shown}`"));
@@ -115,7 +115,7 @@ pub async fn check(session: &Session, request: CheckRequest) -> Result<Checked> 
 }
 
 /// What would be wrong with stored inputs at a version, without the escape hatch. The services' own checks do not run.
-pub fn faults_at(target: &Target, inputs: &Inputs) -> Vec<Fault> {
+pub fn faults_at(target: &Target, inputs: &Inputs) -> Vec<InputFault> {
     let (mut inputs, mut report) = (inputs.clone(), Report::default());
     defaults::fill_required(target, &mut inputs);
     validate::parameters(&address::path_values(target, &inputs), target, &inputs, &mut report);

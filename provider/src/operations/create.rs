@@ -49,8 +49,7 @@ pub async fn create(session: &Session, urn: Urn, inputs: Map, run: Run) -> Outco
         }
         Err(error) => {
             let creation = error.may_have_landed().then(|| session.note_created(&resource.id));
-            let baseline = Some(Body::default());
-            let record = Record { is_unfinished: true, baseline, original, creation, ..Record::default() };
+            let record = Record { original, creation, ..Record::of_failed_create() };
             let id = resource.id.to_string();
             Err(operation.failed_write(error, id, record).await)
         }

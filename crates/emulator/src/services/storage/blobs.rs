@@ -42,7 +42,7 @@ struct Block {
 
 /// Where a blob is, or would be.
 #[derive(Clone, Copy)]
-pub struct Place<'a> {
+pub struct BlobAddress<'a> {
     pub container: &'a str,
     pub name: &'a str,
 }
@@ -89,7 +89,7 @@ impl Blob {
     }
 }
 
-impl Place<'_> {
+impl BlobAddress<'_> {
     fn note(self, kind: &str) -> String {
         format!("{kind}/{}", self.name)
     }

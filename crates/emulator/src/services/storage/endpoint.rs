@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::blobs::Place;
+use super::blobs::BlobAddress;
 use super::xml::{self, unsupported};
 use super::{ACCOUNT, HAS_HOLD};
 use crate::arm::Cloud;
@@ -46,12 +46,12 @@ pub fn serve_blobs(cloud: &mut Cloud, request: &Request) -> Outcome {
     let Some(container) = store.get(&container_id(&account, &decode(container))).cloned() else {
         return Err(xml::error(404, "ContainerNotFound", "The specified container does not exist."));
     };
-    let place = Place { container: &container.id, name: &decode(blob) };
+    let address = BlobAddress { container: &container.id, name: &decode(blob) };
     match (request.method.as_str(), request.param("comp")) {
-        _ if !blob.is_empty() => place.serve(store, request, *container.body.at(HAS_HOLD) == true),
+        _ if !blob.is_empty() => address.serve(store, request, *container.body.at(HAS_HOLD) == true),
         ("GET" | "HEAD", None) => Ok(Reply::empty(200).with("etag", &container.etag)),
         ("GET", Some("list")) => {
-            Ok(Place { name: request.param("prefix").unwrap_or_default(), ..place }.list_with_prefix(store))
+            Ok(BlobAddress { name: request.param("prefix").unwrap_or_default(), ..address }.list_with_prefix(store))
         }
         _ => Err(unsupported()),
     }
@@ -100,7 +100,7 @@ pub fn serve_website(cloud: &mut Cloud, request: &Request) -> Outcome {
         return Err(xml::error(404, "WebsiteDisabled", "The account does not have the static website enabled."));
     }
     let container = container_id(&account, WEBSITE_CONTAINER);
-    let download = |name: &str| Place { container: &container, name }.download(store, request);
+    let download = |name: &str| BlobAddress { container: &container, name }.download(store, request);
     let document = |setting: &str| xml::unescape(website_setting(&properties, setting));
     let page = decode(rest);
     let index = format!("{}/{}", page.trim_end_matches('/'), document("IndexDocument"));
