@@ -9,7 +9,7 @@ pub enum Error {
     /// Nothing was changed.
     #[error("{0}")]
     Refused(String),
-    /// One step of a write failed, and the steps around it know better than it does what became of the resource.
+    /// One step of a write in several steps failed. `has_landed` speaks for the whole write, unlike the step's error.
     #[error("{cause}")]
     InStep { cause: Box<Error>, has_landed: bool },
 }

@@ -9,7 +9,8 @@ use pulumi_rpc::{Map, Path, Step, Value};
 pub struct Versions {
     /// That of the requests. In a preview it may be unknown.
     pub requests: Option<Value>,
-    /// The one whose property names are in use, where the token did not choose that of the requests.
+    /// The version whose property names the values use. Set only if the escape hatch or the state, and not the
+    /// token, chose the version of the requests.
     pub names: Option<String>,
 }
 

@@ -43,12 +43,9 @@ def test_a_wait_holds_only_for_its_type_and_its_operation(provider, emulator):
     assert [write.status for write in emulator.writes()] == [409, 409]
 
 
-SITE_LOCK = fault("429", "Cannot acquire exclusive lock to create or update this server farm.")
-ACCOUNT_LOCK = fault("PreconditionFailed", "An operation in progress requires exclusive lock on this service.")
 CACHE_LOCK = fault("Conflict", "The resource is busy processing a previous update request.")
 GATEWAY_LOCK = fault("ServiceLocked", "The API Service is transitioning at this time.")
 CACHE = {**GROUP, "sku": {"name": "Basic", "family": "C", "capacity": 0}}
-ACCOUNT = {**GROUP, "databaseAccountOfferType": "Standard", "locations": [{"locationName": "westeurope"}]}
 GATEWAY = {**GROUP, "publisherEmail": "a@example.com", "publisherName": "A", "sku": {"name": "Basic", "capacity": 1}}
 TEMPLATE = {**GROUP, "properties": {"mode": "Incremental", "template": {"resources": []}}}
 
@@ -56,14 +53,12 @@ TEMPLATE = {**GROUP, "properties": {"mode": "Incremental", "template": {"resourc
 @pytest.mark.parametrize(
     ("token", "inputs", "lock"),
     [
-        ("web:AppServicePlan", PLAN, SITE_LOCK),
-        ("cosmosdb:DatabaseAccount", ACCOUNT, ACCOUNT_LOCK),
         ("redis:Redis", CACHE, CACHE_LOCK),
         ("apimanagement:ApiManagementService", GATEWAY, GATEWAY_LOCK),
     ],
 )
-def test_a_services_own_lock_is_waited_out_there_and_in_a_template(token, inputs, lock, provider, emulator):
-    for waiting in ((token, inputs), ("resources:Deployment", TEMPLATE)):
+def test_a_services_own_lock_is_waited_out_wherever_it_can_arrive(token, inputs, lock, provider, emulator):
+    for waiting in ((token, inputs), ("resources:Deployment", TEMPLATE), ("network:PrivateEndpoint", GROUP)):
         emulator.script(method="PUT", status=409, headers=AT_ONCE, body=lock)
         assert emulator.writes(provider.up(*waiting).id)[0].status == 409
     emulator.script(method="PUT", status=409, headers=AT_ONCE, body=lock)

@@ -66,11 +66,6 @@ impl Growth {
             function_roots(&mut function).for_each(|root| drafts.import(root, &from, &mut known));
             version.functions.push((function, Description::default()));
         }
-        for draft in drafts.iter_mut() {
-            if let TypeDef::Object(object) = &mut draft.def {
-                object.properties.iter_mut().for_each(Property::guess_again);
-            }
-        }
         Growth { released, version, drafts }
     }
 

@@ -13,15 +13,18 @@ const FIRST_DELAY: Duration = Duration::from_millis(200);
 const LONGEST_DELAY: Duration = Duration::from_secs(30);
 const LONGEST_RETRY_AFTER: Duration = Duration::from_secs(24 * 3600);
 
-/// Another operation holds the resource or its parent. These say so in any service; one service's own reply is a
-/// [`KnownReply`].
+/// Another operation holds the resource or its parent. Several services give these, or pass them on from another.
+/// One service's own reply is a [`KnownReply`].
 const BUSY_CODES: &[&str] =
     &["ConflictingConcurrentWriteNotAllowed", "RetryableError", "ServerBusy", "ServiceBusy", "TransientError"];
+/// Of codes, in lower case.
 const BUSY_ENDINGS: &[&str] = &["operationinprogress", "duetoanotheroperation"];
 /// Services that use a general code such as `Conflict` for a lock can only be told by their words.
 const BUSY_PHRASES: &[&str] = &[
     "another operation is in progress",
     "operation is already in progress",
+    "cannot acquire exclusive lock",
+    "exclusive lock on",
     "concurrent request",
     "provisioning state is not terminal",
 ];

@@ -9,7 +9,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use crate::format_1::{self, QuirksOf};
-use crate::{Direction, Error, Function, Name, Resource, TypeDef};
+use crate::{Direction, Error, Function, Name, Property, Resource, TypeDef};
 
 pub const FORMAT: u8 = 2;
 pub const INDEX_FILE: &str = "index.bin";
@@ -246,9 +246,18 @@ pub(crate) fn unpack_foreign_service(
     let (mut record, is_old): (ServiceRecord, _) = (unpack(file, bytes)?, bytes[0] == 1);
     renew(&mut record.resources, is_old.then_some(|bytes: &[u8]| format_1::resource(bytes, quirks_of)))
         .and(renew(&mut record.functions, is_old.then_some(format_1::function)))
-        .and(renew(&mut record.types, is_old.then_some(format_1::type_def)))
+        .and(renew(&mut record.types, Some(if is_old { format_1::type_def } else { with_todays_guesses })))
         .map_err(|reason| Error::Damaged { file: file.to_owned(), reason })?;
     Ok(record)
+}
+
+/// The build that wrote a type may have known fewer traits than this one acts on.
+fn with_todays_guesses(bytes: &[u8]) -> postcard::Result<TypeDef> {
+    let mut def = postcard::from_bytes(bytes)?;
+    if let TypeDef::Object(object) = &mut def {
+        object.properties.iter_mut().for_each(Property::guess_again);
+    }
+    Ok(def)
 }
 
 /// The decoded bytes live as long as the process, so that everything read from them can be `'static`.
@@ -265,4 +274,22 @@ pub(crate) fn unpack<T: Deserialize<'static>>(file: &str, bytes: &[u8]) -> Resul
         decoded.extend(format_1::MISSING_FIELDS_OF_A_SERVICE);
     }
     postcard::from_bytes(decoded.leak()).map_err(|error| damaged(error.to_string()))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{ObjectType, Trait, Traits, Type};
+
+    #[test]
+    fn another_builds_guesses_are_renewed_and_its_credentials_stay() {
+        let traits = Traits::default().with(Trait::Credential, true);
+        let properties = vec![Property { traits, ..Property::new("name".into(), Type::STRING) }];
+        let types = vec![("Item".into(), TypeDef::Object(ObjectType { properties, ..Default::default() }))];
+        let file = encode_service(&[&VersionDraft { types, ..Default::default() }], &Defaults::default());
+
+        let record = unpack_foreign_service("file", &file, &|_| Vec::new()).unwrap();
+        let TypeDef::Object(item) = postcard::from_bytes(record.types[0].bytes).unwrap() else { panic!() };
+        assert!([Trait::Name, Trait::Credential].into_iter().all(|which| item.properties[0].traits.has(which)));
+    }
 }

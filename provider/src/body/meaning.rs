@@ -101,7 +101,7 @@ pub fn is_as_good_as_absent(place: &Place, value: &Value, compare: Compare) -> b
     match place.default() {
         Some(default) => same_scalar(place, &default, value.plain(), compare) || is_empty(value),
         None if compare == Compare::WithAzure => is_zero(value),
-        // An empty tag or setting is still one.
+        // A tag or an app setting with an empty text is not the same as no such entry.
         None => is_empty(value) && !(place.is_free() && value.as_str().is_some()),
     }
 }

@@ -14,7 +14,7 @@ pub enum Fixed {
     /// The spec's create-only mark, which is often wrong.
     BySpec,
     ByOverride,
-    /// An override, which allows a first value.
+    /// An override's `set_once`: the first value can be given in place.
     OnceSet,
     /// ARM's contract, for `location`.
     ByArm,

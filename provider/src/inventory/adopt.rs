@@ -184,7 +184,7 @@ impl Walk<'_> {
                 name = Some(own);
             }
         }
-        // What Azure has made may still hold what a user has.
+        // A resource that is left out because Azure made it may still have children that a user made.
         self.next.push(Parent { resource: target.own, id, name });
         Ok(())
     }

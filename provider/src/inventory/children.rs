@@ -31,7 +31,7 @@ pub fn children(catalog: &'static Catalog, parent: ResourceRef, id: &ArmId) -> R
         let own: Vec<&str> = segments(resource).skip(depth).collect();
         let is_collection = own.last().is_some_and(|last| choices(resource, last).len() != 1);
         let mut paths = vec![id.to_string()];
-        // A name on the way has no choices, which leaves grandchildren to their own parent.
+        // A free name in the middle of the path gives no paths here. Such grandchildren are listed with their parent.
         for segment in &own[..own.len() - usize::from(is_collection)] {
             let choices = choices(resource, segment);
             paths =

@@ -43,7 +43,7 @@ async fn members(session: &Session, resource: ResourceRef, collection: &str) -> 
     Ok(members)
 }
 
-/// Whether a body says nothing against being this one of the subtypes at its path.
+/// Whether a body has this resource's discriminator. True for a resource that is no subtype.
 fn is_of_subtype(resource: ResourceRef, body: &Body) -> bool {
     resource.subtype().is_none_or(|(wire, tag)| {
         body.get(wire).and_then(Value::as_str).is_some_and(|own| own.eq_ignore_ascii_case(tag))

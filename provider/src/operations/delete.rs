@@ -29,7 +29,7 @@ async fn carry_out(operation: &Operation<'_>) -> Result<()> {
     let resource = &operation.resource;
     let _turn = resource.lock().await?;
     let is_elsewhere = resource.id != resource.stored.id;
-    // A delete takes a 404 for success, which in another cloud proves nothing. A read knows that.
+    // A delete takes a 404 for success, which in another cloud proves nothing. So read first, which fails there.
     if is_elsewhere || operation.other_cloud().await?.is_some() {
         let live = operation.read().await?;
         let own_id = live.body().and_then(|live| live.get("id")).and_then(Value::as_str).map(ArmId::new);

@@ -141,7 +141,8 @@ impl Comparer<'_> {
             let verdict = self.judge(place, edited);
             self.within(Step::Index(at), |this| this.report(Edited { old: Some(&old[at]), new, live: None }, verdict));
         }
-        // Once items may have shifted, or are resources of their own, their marks say nothing of this resource.
+        // An immutable value in an item does not replace this resource if the item is a resource of its own, or if
+        // items may have shifted, so that we cannot tell which one was edited.
         let is_each_itself = with_old.is_keyed() || keep_their_positions(place, old, new);
         if !place.is_fixed() && (place.is_children() || !is_each_itself) {
             self.found.differences[before..].iter_mut().for_each(|(.., verdict)| *verdict = Verdict::Update);

@@ -12,7 +12,7 @@ use crate::values::{Body, Inputs};
 
 /// The stored inputs, changed only where Azure has drifted from them. `live` has its secrets marked.
 ///
-/// The inputs then agree with `live`, which so becomes their baseline.
+/// Afterwards the inputs agree with `live`, so `live` is the new baseline.
 pub fn refresh(target: &Target, stored: &Stored, live: &Body) -> (Inputs, Record) {
     let (mut inputs, mut record) = (stored.inputs.clone(), stored.record.clone());
     // What a failed write left cannot be told from drift, and the next run writes everything anyway.
@@ -66,7 +66,8 @@ fn refreshed(
         }
         (Value::Array(list), Some(Value::Array(_)) | None) => self::list(place, list, baseline, live, writable),
         _ => {
-            // Azure may answer a secret with a stand-in. With no baseline, only a write-only value is taken for one.
+            // Azure may return a placeholder for a secret, which shows as a baseline that differs from the program.
+            // If the baseline has nothing here, we assume a placeholder only for a write-only value.
             let is_stand_in = || {
                 (baseline.is_some() || place.is_write_only())
                     && !same(place, Some(declared), baseline, Compare::WithAzure)

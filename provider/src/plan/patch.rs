@@ -59,8 +59,8 @@ impl Leaves {
         Leaves(found.collect())
     }
 
-    /// What to put back later, of the values that were `found`. An empty object stays, because others may fill it;
-    /// but under an id it is a member of a set.
+    /// What to put back later, of the values that were `found`. An empty object that the patch made stays, because
+    /// others may have filled it since. One whose key is an id, such as a user-assigned identity, is taken out again.
     pub fn to_restore(&self, found: &Leaves) -> Leaves {
         let original = |(path, own): &(WirePath, Value)| {
             let stays = is_empty_object(own) && !path.keys().next_back().is_some_and(is_arm_id);
@@ -169,7 +169,7 @@ pub fn partial_body(wanted: &Leaves, whole: &Merged) -> Merged {
             partial.body.set_at(branch.keys(), at(&whole.body, &branch).cloned().unwrap_or(nothing));
             partial.hazards.extend(whole.hazards.iter().filter(|(at, _)| branch.covers(at)).cloned());
         }
-        // Others merge, and take only null for a removal. ARM's tags are always replaced.
+        // Other services merge objects, so a removal must be an explicit null. ARM's tags are always replaced.
         if value.is_null() && !is_tags && at(&partial.body, &holder(path)).is_some() && at(&whole.body, path).is_none()
         {
             partial.body.set_at(path.keys(), Value::Null);

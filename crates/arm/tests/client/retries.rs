@@ -18,12 +18,14 @@ fn broken() -> Answer {
 async fn transient_failures_are_retried_whatever_their_status() {
     let busy =
         json!({"Code": "Conflict", "Message": "Cannot modify this site because another operation is in progress."});
+    let passed_on = json!({"code": "PreconditionFailed", "innerError": {"error": "It requires exclusive lock on x."}});
     let fake = Fake::playing([
         fault(409, "AnotherOperationInProgress"),
         fault(400, "ReferencedResourceNotProvisioned"),
         fault(429, "RetryableError"),
         fault(409, "CanceledAndSupersededDueToAnotherOperation"),
         reply(409, busy, &[]),
+        reply(412, passed_on, &[]),
         empty(429, &[]),
         empty(408, &[]),
         empty(502, &[]),
@@ -32,7 +34,7 @@ async fn transient_failures_are_retried_whatever_their_status() {
         ok(json!({})),
     ]);
     fake.client().send(&request(Put).json(json!({"a": 1})), &context()).await.unwrap();
-    assert_eq!(fake.seen().iter().filter(|request| request.body == r#"{"a":1}"#).count(), 11);
+    assert_eq!(fake.seen().iter().filter(|request| request.body == r#"{"a":1}"#).count(), 12);
 }
 
 #[tokio::test]

@@ -23,7 +23,7 @@ pub struct Subject<'a> {
     stored: Stored,
 }
 
-/// Only on Azure's word about the resource itself.
+/// True only if Azure says that the patched resource does not exist. A read that fails proves nothing.
 pub async fn is_gone(call: &ById<'_>, stored: &Stored) -> bool {
     let read = async {
         let subject = Subject::new(call, &stored.inputs, &stored.record, &Body::default())?;

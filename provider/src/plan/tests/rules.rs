@@ -85,6 +85,22 @@ rules! {
         declare!("sampleName": "a"), Create, declare!("sampleName": "b"),
         plans("sampleName", Verdict::Doubtful(Doubt::TooLittleEvidence)),
     ];
+    the_specs_mark_alone_replaces_what_holds_no_data: "devcenter/v20240201:NetworkConnection" => [
+        declare!("domainJoinType": "AzureADJoin"), Create, declare!("domainJoinType": "HybridAzureADJoin"),
+        plans("domainJoinType", Verdict::Replace(Cause::Changed(Fixed::BySpec))),
+    ];
+    a_text_that_may_be_azures_unstated_default_does_not_replace_what_holds_data: CLUSTER => [
+        Create, declare!("nodeResourceGroup": "nodes"),
+        plans("nodeResourceGroup", Verdict::Doubtful(Doubt::TooLittleEvidence)),
+    ];
+    another_api_version_alone_does_not_replace: ADDRESS => [
+        declare!("zones": ["1"]), Create, MoveTo("network/v20230901:PublicIPAddress"), plans("azureApiVersion", UPDATE),
+    ];
+    a_value_that_is_set_once_replaces_when_it_changes_again: POOL => [
+        Create, declare!("capacityReservationGroupID": "a"), plans("capacityReservationGroupID", UPDATE), Write,
+        declare!("capacityReservationGroupID": "b"),
+        plans("capacityReservationGroupID", Verdict::Replace(Cause::Changed(Fixed::OnceSet))),
+    ];
     a_cited_mark_replaces_what_holds_data: ACCOUNT => [
         declare!("enableNfsV3": false), Create, declare!("enableNfsV3": true), plans("enableNfsV3", CITED),
     ];
@@ -162,11 +178,30 @@ rules! {
     a_refresh_does_not_finish_a_failed_write: ADDRESS => [
         Create, declare!("idleTimeoutInMinutes": 9), WriteAndFail, Refresh, PlansAWriteWithNoEdit, Write, plans_nothing(),
     ];
-    a_failed_write_puts_no_strangers_item_in_the_baseline: ACCOUNT => [
-        declare!("networkRuleSet": {"ipRules": [{"iPAddressOrRange": "own"}]}), Create,
-        declare!("tags": {"a": "1"}), WriteAndFail,
-        drift!("networkAcls": {"ipRules": [{"value": "own"}, {"value": "stranger"}]}), Refresh,
-        Sends("properties.networkAcls.ipRules", json!([{"value": "own"}])),
+    taking_back_a_failed_edit_removes_what_landed: ENVIRONMENT => [
+        declare!("workloadProfiles": [{"name": "own"}]), Create,
+        declare!("workloadProfiles": [{"name": "own"}, {"name": "new"}]), WriteAndFail, Refresh,
+        declare!("workloadProfiles": [{"name": "own"}]), PlansAWriteWithNoEdit,
+        Sends("properties.workloadProfiles", json!([{"name": "own"}])), Write, plans_nothing(),
+    ];
+    taking_back_a_failed_edit_removes_a_child_that_landed: NETWORK => [
+        Create, declare!("subnets": [{"name": "new"}]), WriteAndFail,
+        drift!("subnets": [{"name": "new"}, {"name": "apart"}]), declare!("subnets": null),
+        Sends("properties.subnets", json!([{"name": "apart"}])),
+    ];
+    a_failed_write_puts_no_strangers_item_in_the_baseline: ENVIRONMENT => [
+        declare!("workloadProfiles": [{"name": "own"}]), Create,
+        drift!("workloadProfiles": [{"name": "own"}, {"name": "stranger"}]),
+        declare!("tags": {"a": "1"}), FailWithNoEffect, Refresh,
+        Sends("properties.workloadProfiles", json!([{"name": "own"}])),
+    ];
+    a_masked_value_is_no_drift: ADDRESS => [
+        declare!("tags": {"a": "1"}), Create, Drift(json!({"tags": {"a": "****"}})), Refresh, plans_nothing(),
+    ];
+    an_ignored_secret_that_azure_hides_goes_again_with_a_warning: APP => [
+        declare!("configuration": {"secrets": [{"name": "pw", "value": "one"}]}), Create,
+        AzureAdds(json!({"properties": {"configuration": {"secrets": [{"name": "pw"}]}}})),
+        Ignore("configuration.secrets[0].value"), Risks(Hazard::ResendsIgnored),
     ];
     a_password_goes_only_when_it_has_changed: SERVER => [
         declare!("administratorLoginPassword": "one"), Create, declare!("tags": {"a": "1"}),
@@ -188,6 +223,14 @@ rules! {
     a_write_that_would_erase_an_unreadable_secret_is_a_hazard: APP => [
         drift!("configuration": {"secrets": [{"name": "pw"}]}), Import, declare!("tags": {"a": "1"}),
         Risks(Hazard::ErasesSecret(Some("pw".into()))),
+    ];
+    an_import_does_not_carry_a_masked_value: ADDRESS => [
+        Drift(json!({"tags": {"a": "****", "b": "1"}})), Import, declare!("idleTimeoutInMinutes": 9),
+        Sends("tags", json!({"b": "1"})),
+    ];
+    a_create_adopts_only_the_name_that_azure_gives: "eventhub/v20240101:ConsumerGroup" => [
+        drift!("userMetadata": "a"), declare!("consumerGroupName": "$Default"), Adopts(true),
+        declare!("consumerGroupName": "own"), Adopts(false),
     ];
     a_create_adopts_what_always_exists: "sql/v20211101:ServerBlobAuditingPolicy" => [
         drift!("state": "Enabled"), Adopts(true),

@@ -34,6 +34,10 @@ pub enum Step {
     WriteInVain(&'static [&'static str]),
     /// The write fails after Azure has taken it.
     WriteAndFail,
+    /// The write fails, and we cannot know that Azure has not taken it.
+    FailWithNoEffect,
+    /// The program takes this token, of another API version.
+    MoveTo(&'static str),
     Plans(Vec<(&'static str, Verdict)>),
     PlansAWriteWithNoEdit,
     DeletesFirst(bool),
@@ -69,8 +73,12 @@ fn merge(value: &mut Value, patch: &Json) {
     }
 }
 
+fn target_of(token: &str) -> Target {
+    Target::of_token(catalog(), &format!("azure-native:{token}")).unwrap()
+}
+
 pub fn tell(token: &str, steps: impl IntoIterator<Item = Step>) {
-    let mut story = Story::of(Target::of_token(catalog(), &format!("azure-native:{token}")).unwrap());
+    let mut story = Story::of(target_of(token));
     steps.into_iter().for_each(|step| story.take(step));
 }
 
@@ -110,6 +118,13 @@ impl Story {
         in_vain
     }
 
+    /// The engine keeps the old inputs of an update that fails, and takes its outputs.
+    fn fail(&mut self, left_in_azure: Body) {
+        self.stored.record = Update::new(&self.stored, self.program()).record_of_failure();
+        self.azure = left_in_azure;
+        self.store_answer();
+    }
+
     #[track_caller]
     pub fn take(&mut self, step: Step) {
         match step {
@@ -143,12 +158,11 @@ impl Story {
             Step::HeedAll => self.ignored.clear(),
             Step::Write => assert_eq!(self.write(true), [""; 0]),
             Step::WriteInVain(paths) => assert_eq!(self.write(false), paths),
-            Step::WriteAndFail => {
-                let sent = self.next_write();
-                self.stored.record = Update::new(&self.stored, self.program()).record_of_failure();
-                // The engine stores the new inputs of an update that fails halfway.
-                (self.azure, self.stored.inputs) = (sent, self.program.clone());
-                self.store_answer();
+            Step::WriteAndFail => self.fail(self.next_write()),
+            Step::FailWithNoEffect => self.fail(self.azure.clone()),
+            Step::MoveTo(token) => {
+                self.target = target_of(token);
+                self.program.versions = self.target.versions();
             }
             Step::Plans(wanted) => {
                 let plan = self.plan();
@@ -165,7 +179,10 @@ impl Story {
                 let hazards = Update::new(&self.stored, self.program()).merge(Some(&self.azure)).hazards;
                 assert_eq!(hazards.into_iter().map(|(_, hazard)| hazard).collect::<Vec<_>>(), [wanted]);
             }
-            Step::Adopts(wanted) => assert_eq!(is_made_by_azure(&self.target, &self.stored.id, &self.azure), wanted),
+            Step::Adopts(wanted) => {
+                let id = crate::address::id_of(&self.target, &self.program, "s").unwrap();
+                assert_eq!(is_made_by_azure(&self.target, &id, &self.azure), wanted);
+            }
         }
     }
 }

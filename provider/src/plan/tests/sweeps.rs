@@ -1,12 +1,12 @@
 //! Seeded properties over the catalog's resources.
 
-use aznative_catalog::{Direction, Mark, ResourceRef};
+use aznative_catalog::{Direction, Mark, ResourceRef, Type};
 use fastrand::Rng;
 use pulumi_rpc::{Path, Step as PathStep, Value};
 use serde_json::{Value as Json, json};
 
 use super::story::{Step, Story};
-use crate::body::{Place, items};
+use crate::body::{Fixed, Place, items};
 use crate::plan::Cause;
 use crate::shape::{from_wire, wire_path};
 use crate::tests::{address_of, catalog, filled_inputs, leaves, sample, target};
@@ -64,6 +64,18 @@ fn nothing_replaces_without_an_edited_or_unknown_immutable_value() {
             for (_, cause) in plan.causes() {
                 assert!(place.is_fixed(), "{} is replaced for {path}: {cause:?}", resource.token());
                 assert_eq!(matches!(cause, Cause::Unknown(_)), is_unknown, "{} {path}", resource.token());
+                let is_by_spec = matches!(cause, Cause::Changed(Fixed::BySpec) | Cause::Unknown(Fixed::BySpec));
+                assert!(!(is_by_spec && resource.def.rules.holds_data), "{} loses data for {path}", resource.token());
+                // An object that has only an id is a reference, and so one value.
+                let is_container =
+                    |value: &Value| value.as_object().is_some_and(|map| map.keys().any(|key| key != "id"));
+                let was =
+                    path.0.iter().try_fold(&deployed, Value::step).filter(|_| place.shape.ty() != Some(&Type::Any));
+                assert!(
+                    !was.is_some_and(|was| was.any(&is_container)),
+                    "{} is replaced for all of {path}",
+                    resource.token()
+                );
             }
             *(if plan.replaces() { &mut replacements } else { &mut updates }) += 1;
         }
@@ -117,7 +129,10 @@ fn no_write_drops_a_live_child_that_the_program_never_declared() {
                 picks.into_iter().map(|key| child(&list, key)).collect::<Vec<_>>()
             };
             let (first, second) = (some([Some("a"), Some("b"), None], 0), some([Some("a"), Some("c"), None], 0));
-            let mut strangers = some([Some("x"), Some("y"), None], 1);
+            // A stranger may share a key with a declared child, unless the program now has one more with that key.
+            let count = |children: &[Json]| children.iter().filter(|it| **it == child(&list, Some("a"))).count();
+            let shared = if count(&first) >= count(&second) { "a" } else { "y" };
+            let mut strangers = some([Some("x"), Some(shared), None], 1);
             strangers.iter_mut().enumerate().for_each(|(at, child)| child["stranger"] = json!(at + 1));
 
             let declare = |story: &mut Story, children: &[Json]| {
