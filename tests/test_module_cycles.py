@@ -17,7 +17,9 @@ def spelt_out(source):
     """The code without its comments and tests, and with `a::{b, c}` as `a::b, a::c`."""
     code, groups = re.sub(r"//.*", "", source.split("#[cfg(test)]\nmod tests {")[0]), 1
     while groups:
-        code, groups = GROUP.subn(lambda it: ", ".join(it[1] + part.strip() for part in it[2].split(",")), code)
+        code, groups = GROUP.subn(
+            lambda it: ", ".join(it[1] + part.strip() for part in it[2].split(",")), code
+        )
     return code
 
 
@@ -26,7 +28,11 @@ def modules_of(folder):
         steps = file.relative_to(folder).with_suffix("").parts
         return steps[:-1] if steps[-1] in ("lib", "main", "mod") else steps
 
-    files = [file for file in folder.rglob("*.rs") if not {"tests", "bin"} & set(file.relative_to(folder).parts)]
+    files = [
+        file
+        for file in folder.rglob("*.rs")
+        if not {"tests", "bin"} & set(file.relative_to(folder).parts)
+    ]
     return {name(file): spelt_out(file.read_text()) for file in files}
 
 
@@ -38,7 +44,11 @@ def home_of(modules, module, path):
     for step in steps:
         inner = {"crate": (), "super": module[:-1], "self": module}.get(step, (*module, step))
         if inner not in modules:
-            imports = [path for line in re.findall(r"\buse [^;]*;", modules[module]) for path in PATH.findall(line)]
+            imports = [
+                path
+                for line in re.findall(r"\buse [^;]*;", modules[module])
+                for path in PATH.findall(line)
+            ]
             imported = next((path for path in imports if path.endswith(f"::{step}")), None)
             return home_of(modules, module, imported) if imported else module
         module = inner
@@ -48,8 +58,17 @@ def home_of(modules, module, path):
 def cycle_in(modules):
     uses = defaultdict(set)
     for module, code in modules.items():
-        for home in filter(None, (home_of(modules, module, path) for path in set(PATH.findall(code)))):
-            fork = next((at for at, (mine, its) in enumerate(zip(module, home, strict=False)) if mine != its), None)
+        for home in filter(
+            None, (home_of(modules, module, path) for path in set(PATH.findall(code)))
+        ):
+            fork = next(
+                (
+                    at
+                    for at, (mine, its) in enumerate(zip(module, home, strict=False))
+                    if mine != its
+                ),
+                None,
+            )
             if fork is not None:
                 uses["::".join(module[: fork + 1])].add("::".join(home[: fork + 1]))
     try:
@@ -66,5 +85,13 @@ def test_modules_form_no_cycle(crate):
 
 
 def test_a_cycle_is_found_behind_a_group_a_folder_and_an_export():
-    sources = {(): "pub use a::A;", ("a",): "", ("a", "inner"): "use crate::{b::{B, C}};", ("b",): "use crate::A;"}
-    assert set(cycle_in({name: spelt_out(source) for name, source in sources.items()})) == {"a", "b"}
+    sources = {
+        (): "pub use a::A;",
+        ("a",): "",
+        ("a", "inner"): "use crate::{b::{B, C}};",
+        ("b",): "use crate::A;",
+    }
+    assert set(cycle_in({name: spelt_out(source) for name, source in sources.items()})) == {
+        "a",
+        "b",
+    }

@@ -39,6 +39,8 @@ struct Notes {
     existing: HashMap<Urn, ArmId>,
     /// What this run has created, each with the `creation` of its record.
     created: HashMap<String, String>,
+    /// For ids that several resources share: what each create of this run has declared, by its `creation`.
+    shares: HashMap<String, HashMap<String, Body>>,
     /// What patches have set in this run: by the id of the resource, then by that of the patch.
     patched: HashMap<String, HashMap<String, Vec<WirePath>>>,
     role_assigned_at: Option<Instant>,
@@ -97,6 +99,17 @@ impl Session {
 
     pub fn creation_at(&self, id: &ArmId) -> Option<String> {
         self.notes.lock().created.get(&id.folded()).cloned()
+    }
+
+    pub fn note_share(&self, id: &ArmId, creation: &str, declared: Body) {
+        self.notes.lock().shares.entry(id.folded()).or_default().insert(creation.to_owned(), declared);
+    }
+
+    /// What this run has created at a shared id, but for the resource with this `creation`.
+    pub fn other_shares(&self, id: &ArmId, creation: Option<&str>) -> Vec<Body> {
+        let notes = self.notes.lock();
+        let shares = notes.shares.get(&id.folded()).into_iter().flatten();
+        shares.filter(|(other, _)| Some(other.as_str()) != creation).map(|(_, declared)| declared.clone()).collect()
     }
 
     pub fn note_patched(&self, id: &ArmId, patch: &str, paths: Vec<WirePath>) {

@@ -196,7 +196,8 @@ impl Record {
             ("format", Some(Value::Number(FORMAT.into()))),
             ("unfinished", self.is_unfinished.then_some(Value::Bool(true))),
             ("baseline", self.baseline.map(sealed)),
-            ("attempted", self.attempted.map(sealed)),
+            // It keeps the marks of the inputs that it came from, which say what is secret in Azure's later answers.
+            ("attempted", self.attempted.map(|body| body.0)),
             ("carried", self.carried.map(sealed)),
             ("changedInPlace", (!paths.is_empty()).then_some(Value::Array(paths))),
             ("creation", self.creation.map(Value::from)),

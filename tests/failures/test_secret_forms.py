@@ -1,6 +1,7 @@
 """Secrets that are not plain text at a plain place, and how many ciphertexts a state holds."""
 
 import json
+from dataclasses import replace
 
 import pytest
 
@@ -158,3 +159,47 @@ def test_a_hundred_separate_subnets_make_a_handful_of_ciphertexts(provider, emul
         assert len(reveal(state.outputs)["subnets"]) == 100
         assert ciphertexts([state.inputs, state.outputs]) <= 5
         assert "10.0.77.0" not in clear_text(state.outputs)
+
+
+def test_a_secret_of_a_failed_update_that_lands_late(provider, emulator):
+    state = provider.up(NETWORK, network())
+    outage = {"status": 504, "headers": {"Retry-After": "0"}, "body": fault("GatewayTimeout")}
+    emulator.script(method="PUT", times=99, **outage)
+    edited = network(tags={"k": Secret("hush-hush")}, flowTimeoutInMinutes=10)
+    partial = failure_of(provider.up, NETWORK, edited, state).partial
+    emulator.drift(NETWORK_ID, {"tags": {"k": "hush-hush"}})
+    refreshed = provider.read(partial)
+    assert reveal(refreshed.outputs)["tags"] == {"k": "hush-hush"}
+    assert_hidden("hush-hush", provider, partial.outputs, refreshed.outputs)
+
+
+def test_a_secret_that_a_write_only_carries_stays_out_of_its_error(provider, emulator):
+    inputs = {**PLACED, "gatewayName": "gw"}
+    state = provider.up("network:VpnGateway", inputs)
+    connection = {"name": "apart", "properties": {"sharedKey": "hush-hush"}}
+    # The emulator itself would not return the key.
+    answer = {"id": state.id, "location": "westeurope", "properties": {"connections": [connection]}}
+    emulator.script(method="GET", status=200, body=answer, times=9)
+    emulator.script(method="PUT", status=400, body=fault("Refused", "Not hush-hush, sorry."))
+    error = failure_of(
+        provider.up, "network:VpnGateway", {**inputs, "vpnGatewayScaleUnit": 2}, state
+    )
+    assert "hush-hush" in str(emulator.writes()[-1].body)
+    assert "Not [secret], sorry" in str(error)
+
+
+def test_a_secret_maps_key_that_azure_keeps_stays_secret(provider, emulator):
+    state = provider.up(NETWORK, network(tags=Secret({"hushkey": "x"})))
+    inputs = provider.check(NETWORK, network(tags={"a": "b"}))
+    kept = provider.read(replace(state, inputs=inputs))
+    assert isinstance(kept.outputs["tags"], Secret)
+
+    emulator.drift(NETWORK_ID, {"tags": {"hushkey": None, "a": "b"}})
+    assert provider.read(replace(kept, inputs=inputs)).outputs["tags"] == {"a": "b"}
+
+
+def test_declaring_as_a_secret_what_the_outputs_hold_in_clear_is_an_update(provider, emulator):
+    state = provider.up(NETWORK, network())
+    emulator.drift(NETWORK_ID, {"tags": {"k": "hush-hush"}})
+    state = provider.up(NETWORK, network(tags={"k": Secret("hush-hush")}), provider.read(state))
+    assert_hidden("hush-hush", provider, state.outputs)

@@ -3,7 +3,8 @@
 from pathlib import Path
 
 from tests.harness import resource_id
-from tests.plans.scenes import REGION
+from tests.plans import declared
+from tests.plans.scenes import NETWORK, REGION, names, network
 
 PROGRAM = Path(__file__).parent / "programs" / "imports.py"
 
@@ -53,3 +54,25 @@ def test_imports(new_stack, sdk, emulator, subtests):
         stack.up()
         assert [r.body["properties"]["accessTier"] for r in emulator.writes()] == ["Cool"] * 5
         assert {r.api_version for r in emulator.requests(ending="/pinned")} == {"2023-01-01"}
+
+
+def test_imported_children_outlive_ignore_changes(new_stack, emulator, tmp_path):
+    """The engine copies an ignored value into the inputs, where it looks declared."""
+    id = resource_id("rg", "Microsoft.Network/virtualNetworks/net")
+    inputs = network(virtualNetworkName="net")
+    emulator.put(
+        id, "2024-05-01", {**REGION, "properties": {"addressSpace": inputs["addressSpace"]}}
+    )
+    emulator.put(
+        f"{id}/subnets/theirs", "2024-05-01", {"properties": {"addressPrefix": "10.0.1.0/24"}}
+    )
+    stack = new_stack("python", declared.PROGRAM, tmp_path)
+    ignoring = declared.resource(NETWORK, inputs, import_=id, ignore_changes=["subnets"])
+    declared.declare(stack, net=ignoring).up()
+    stack.up()
+
+    edited = declared.resource(NETWORK, {**inputs, "flowTimeoutInMinutes": 10})
+    run = declared.declare(stack, net=edited).up()
+    assert run.changes == {"net": "update"}
+    assert any("`subnets` has left the program" in warning for warning in run.warnings)
+    assert names(emulator.get(id, "2024-05-01")["properties"]["subnets"]) == ["theirs"]

@@ -44,3 +44,9 @@ def test_with_a_value_the_update_goes_ahead(provider, emulator, imported):
     state = provider.up(APP, app(configuration=given, **TAGS), state)
     assert not warned(provider, "needs a value")
     assert live(emulator, state)["configuration"]["secrets"] == [{"name": "pw", "value": "ours"}]
+
+
+def test_a_name_in_a_secret_list_stays_out_of_the_warning(provider, imported):
+    provider.plan(imported, app(configuration={"secrets": Secret(BY_NAME["secrets"])}, **TAGS))
+    assert warned(provider, "configuration.secrets", "needs a value")
+    assert not warned(provider, '"pw"')

@@ -32,6 +32,13 @@ def test_an_update_keeps_them(provider, emulator, declared, newer):
     assert_quiet(provider, child, child_inputs)
 
 
+def test_they_are_kept_in_an_ignored_list_too(provider, emulator):
+    parent = provider.up(OLD_NETWORK, network())
+    child = provider.up(SUBNET, subnet("apart", "10.0.1.0/24", defaultOutboundAccess=False))
+    provider.up(OLD_NETWORK, network(**EDIT), parent, ignore_changes=["subnets"])
+    assert emulator.get(child.id, "2024-05-01")["properties"]["defaultOutboundAccess"] is False
+
+
 def test_with_nothing_newer_to_keep_the_parent_stays_at_its_version(provider, emulator):
     parent = provider.up(OLD_NETWORK, network())
     provider.up(SUBNET, subnet("apart", "10.0.1.0/24"))

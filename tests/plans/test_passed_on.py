@@ -54,6 +54,18 @@ def test_free_form_values_go_as_written(provider, emulator, text):
 
 
 @texts
+def test_scripts_and_url_templates_go_as_written(provider, text):
+    script = {**PLACED, "kind": "AzureCLI", "azCliVersion": "2", "retentionInterval": "P1D"}
+    operation = {"resourceGroupName": "rg", "serviceName": "s", "apiId": "a", "method": "GET"}
+    for token, inputs, keys in (
+        ("resources:AzureCliScript", script, ["arguments", "scriptContent"]),
+        ("apimanagement:ApiOperation", operation, ["displayName", "urlTemplate"]),
+    ):
+        own = dict.fromkeys(keys, text)
+        assert own.items() <= provider.check(token, {**inputs, **own}).items()
+
+
+@texts
 def test_application_settings_go_as_written(provider, emulator, text):
     emulator.put(resource_id("rg", "Microsoft.Web/sites/site"), "2023-12-01", REGION)
     inputs = {"resourceGroupName": "rg", "name": "site", "properties": {"TARGET": text}}

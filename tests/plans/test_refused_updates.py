@@ -39,9 +39,12 @@ def test_the_error_names_the_value(provider, emulator, error, named):
     assert deleted(emulator) == []
 
 
-def test_any_other_refusal_does_not_advise_a_replacement(provider, emulator):
-    message = refused_edit(provider, emulator, fault("QuotaExceeded", "No room for accessTier."))
-    assert "QuotaExceeded" in message
+@pytest.mark.parametrize(
+    "why", ["No room for accessTier.", "It cannot be updated while it is stopped."]
+)
+def test_any_other_refusal_does_not_advise_a_replacement(provider, emulator, why):
+    message = refused_edit(provider, emulator, fault("Refused", why))
+    assert why in message
     assert "--replace" not in message
 
 

@@ -42,6 +42,17 @@ def test_tags_at_a_scope_leave_others_alone(provider, emulator, module):
     assert emulator.resource(SCOPE)["tags"] == {"before": "x", "after": "y"}
 
 
+def test_deleting_tags_spares_only_those_that_this_run_has_made_anew(provider, emulator):
+    def tags(**own):
+        return {"scope": SCOPE, "properties": {"tags": own}}
+
+    old = provider.up("resources:TagAtScope", tags(old="1", both="1"))
+    new = provider.up(old.token, tags(new="1", both="1"), name="other")
+    provider.delete(old)
+    assert emulator.resource(SCOPE)["tags"] == {"new": "1", "both": "1"}
+    assert provider.read(new).outputs["properties"]["tags"] == {"new": "1", "both": "1"}
+
+
 def test_tags_that_were_removed_before_a_refusal_are_written_again(provider, emulator):
     first = {"scope": SCOPE, "properties": {"tags": {"a": "1"}}}
     state = provider.up("resources:TagAtScope", first)

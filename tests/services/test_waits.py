@@ -46,7 +46,12 @@ def test_a_wait_holds_only_for_its_type_and_its_operation(provider, emulator):
 CACHE_LOCK = fault("Conflict", "The resource is busy processing a previous update request.")
 GATEWAY_LOCK = fault("ServiceLocked", "The API Service is transitioning at this time.")
 CACHE = {**GROUP, "sku": {"name": "Basic", "family": "C", "capacity": 0}}
-GATEWAY = {**GROUP, "publisherEmail": "a@example.com", "publisherName": "A", "sku": {"name": "Basic", "capacity": 1}}
+GATEWAY = {
+    **GROUP,
+    "publisherEmail": "a@example.com",
+    "publisherName": "A",
+    "sku": {"name": "Basic", "capacity": 1},
+}
 TEMPLATE = {**GROUP, "properties": {"mode": "Incremental", "template": {"resources": []}}}
 
 
@@ -57,8 +62,14 @@ TEMPLATE = {**GROUP, "properties": {"mode": "Incremental", "template": {"resourc
         ("apimanagement:ApiManagementService", GATEWAY, GATEWAY_LOCK),
     ],
 )
-def test_a_services_own_lock_is_waited_out_wherever_it_can_arrive(token, inputs, lock, provider, emulator):
-    for waiting in ((token, inputs), ("resources:Deployment", TEMPLATE), ("network:PrivateEndpoint", GROUP)):
+def test_a_services_own_lock_is_waited_out_wherever_it_can_arrive(
+    token, inputs, lock, provider, emulator
+):
+    for waiting in (
+        (token, inputs),
+        ("resources:Deployment", TEMPLATE),
+        ("network:PrivateEndpoint", GROUP),
+    ):
         emulator.script(method="PUT", status=409, headers=AT_ONCE, body=lock)
         assert emulator.writes(provider.up(*waiting).id)[0].status == 409
     emulator.script(method="PUT", status=409, headers=AT_ONCE, body=lock)

@@ -52,7 +52,20 @@ impl Trait {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Traits(u32);
 
-const TEXTS: &[&str] = &["value", "values", "args", "command", "content", "description", "displayName"];
+const TEXTS: &[&str] = &[
+    "value",
+    "values",
+    "args",
+    "command",
+    "content",
+    "description",
+    "displayName",
+    "arguments",
+    "commandLine",
+    "script",
+    "scriptContent",
+    "secureValue",
+];
 const REGIONS: &[&str] = &["location", "locations", "locationname", "region", "regions", "regionname"];
 const STABLE: &[&str] = &[
     "id",
@@ -187,7 +200,7 @@ impl Traits {
         let changes_by_itself = ["last", "latest", "current"].iter().any(|start| name.starts_with(start));
         let guesses = [
             (Trait::Text, TEXTS.contains(&wire)),
-            (Trait::Address, ends(&["path", "url"])),
+            (Trait::Address, ends(&["path", "url", "urltemplate"])),
             (Trait::Id, ends(&["id", "ids", "scope", "scopes"])),
             (Trait::Region, ends(REGIONS)),
             (Trait::IgnoreCase, ends(&["resourcegroup", "resourcegroupname"])),

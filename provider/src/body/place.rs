@@ -216,7 +216,9 @@ impl Place {
 
     /// Azure hands it on as it is, so it means what it says, whatever it looks like.
     pub fn is_users_text(&self) -> bool {
-        self.is_free() || (matches!(self.shape.ty(), Some(Type::String(None))) && self.is(Trait::Text))
+        let is_plain =
+            matches!(self.shape.ty(), Some(Type::String(rules)) if rules.as_ref().is_none_or(|it| it.format.is_none()));
+        self.is_free() || (is_plain && self.is(Trait::Text))
     }
 
     pub fn is_string_set(&self) -> bool {

@@ -44,16 +44,25 @@ pub async fn create(session: &Session, urn: Urn, inputs: Map, run: Run) -> Outco
             // Azure's spelling of the id is the one that other resources will return.
             let respelt = answer.get("id").and_then(Value::as_str).filter(|id| id.eq_ignore_ascii_case(&resource.id));
             let id = respelt.unwrap_or(&resource.id).to_owned();
-            let record = Record { original, creation: Some(session.note_created(&resource.id)), ..Record::default() };
+            let record = Record { original, creation: Some(note_created(&operation)), ..Record::default() };
             Ok((id, operation.state(answer, record).await))
         }
         Err(error) => {
-            let creation = error.may_have_landed().then(|| session.note_created(&resource.id));
+            let creation = error.may_have_landed().then(|| note_created(&operation));
             let record = Record { original, creation, ..Record::of_failed_create() };
             let id = resource.id.to_string();
             Err(operation.failed_write(error, id, record).await)
         }
     }
+}
+
+/// Gives the `creation` of the new resource's record.
+fn note_created(Operation { resource, behaviour }: &Operation) -> String {
+    let creation = resource.session.note_created(&resource.id);
+    if behaviour.shares_id() {
+        resource.session.note_share(&resource.id, &creation, resource.declared.clone());
+    }
+    creation
 }
 
 /// With `--replace`, Check gets no old inputs, so a replacement shows only by a resource being at the new id.

@@ -6,6 +6,7 @@ use super::protection;
 use super::wording::quoted;
 use crate::error::{Error, Result};
 use crate::resource::Purpose;
+use crate::services;
 use crate::session::Session;
 use crate::state::Stored;
 use crate::target::{Basis, Target};
@@ -14,7 +15,8 @@ pub async fn delete(session: &Session, urn: Urn, old: State, run: Run) -> Outcom
     let stored = Stored::decode(old)?;
     let target = Target::of_token(session.catalog, urn.token())?.resolve(Basis::Stored(&stored));
     // After a rename in the program, the engine creates the new resource and then deletes the old, at the same id.
-    if session.creation_at(&stored.id).is_some_and(|creation| Some(creation) != stored.record.creation) {
+    let is_made_anew = session.creation_at(&stored.id).is_some_and(|creation| Some(creation) != stored.record.creation);
+    if is_made_anew && !services::behaviour(target.def()).shares_id() {
         session.engine.info(&urn, format!("{} stays, because this run has just created it anew.", stored.id)).await;
         return Ok(());
     }

@@ -49,11 +49,12 @@ impl<'a> Operation<'a> {
         };
         let (place, declared) = (target.body_place(), target.declared(inputs, &id));
         let before = target.shaped(&stored.inputs).wire;
-        let secrets = Secrets::of([&declared, &before])
+        let attempted = stored.record.attempted.clone().unwrap_or_default();
+        let secrets = Secrets::of([&declared, &before, &attempted])
             .and_texts_of(&inputs.to_value())
             .and_stored(&target.response_place(), &target.answer(&stored.outputs));
-        let secret_texts =
-            [secret_texts(&place, inputs, &declared), secret_texts(&place, &stored.inputs, &before)].concat();
+        let sides = [(&inputs.values, &declared), (&stored.inputs.values, &before), (&Map::new(), &attempted)];
+        let secret_texts = sides.into_iter().flat_map(|(inputs, body)| secret_texts(&place, inputs, body)).collect();
         let (context, secrets) = (session.context(urn, run.timeout), Arc::new(secrets));
         let resource =
             ArmResource { session, urn, target, purpose, id, context, inputs, declared, stored, secret_texts, secrets };
@@ -110,6 +111,14 @@ impl<'a> Operation<'a> {
         let target = &self.resource.target;
         Secrets::default()
             .conceal(&target.body_place(), self.resource.secrets.conceal(&target.response_place(), answer))
+    }
+
+    /// The same, but it also keeps the secrets that a body carries along from Azure out of messages.
+    pub fn sending(&self, body: &Body) -> Operation<'a> {
+        let mut resource = self.resource.clone();
+        let carried = secret_texts(&resource.target.body_place(), &Map::new(), &self.concealed(body.clone()));
+        resource.secret_texts.extend(carried);
+        Operation { resource, behaviour: self.behaviour }
     }
 
     /// The outputs to store for an answer of Azure's.

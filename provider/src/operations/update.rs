@@ -92,8 +92,10 @@ async fn write(operation: &Operation<'_>, update: &Update<'_>, plan: &Plan) -> R
 }
 
 async fn read_and_write(operation: &Operation<'_>, update: &Update<'_>, plan: &Plan) -> Result<(Write, Body)> {
-    let (resource, live) = (&operation.resource, read_before(operation, update).await?);
+    let live = read_before(operation, update).await?;
     let merged = update.merge(live.body());
+    let operation = &operation.sending(&merged.body);
+    let resource = &operation.resource;
     let write = Write { body: merged.body, old: Some(update.old.clone().unwrap_or_default()), live };
     if write.live.exists() && update.patches_tags(plan) {
         let tags = write.body.get("tags").map_or(json!({}), Value::reveal);

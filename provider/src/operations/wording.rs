@@ -80,7 +80,13 @@ pub fn of_plan(plan: &Plan, arm_type: &str, holds_data: bool) -> Vec<String> {
             "Azure does not return `{path}`, so the import could not compare it. It will be sent with the next update."
         )
     });
-    unknown.into_iter().chain(unproven).chain(unverified).collect()
+    let released = plan.released.iter().map(|path| {
+        format!(
+            "`{path}` has left the program, and its items stay in Azure, because they may have come from an import and \
+             not from the program. To delete them, keep them declared until you declare an empty list in their place."
+        )
+    });
+    unknown.into_iter().chain(unproven).chain(unverified).chain(released).collect()
 }
 
 pub fn of_hazard(path: &Path, hazard: &Hazard) -> String {
@@ -105,7 +111,9 @@ pub fn of_hazard(path: &Path, hazard: &Hazard) -> String {
 /// What to add to an error by which Azure says that a value cannot change.
 pub fn of_refusal(error: &Error, plan: &Plan, urn: &Urn, holds_data: bool) -> Option<String> {
     let said = error.arm()?.reason().to_lowercase().replace("can't", "cannot").replace(' ', "");
-    if error.arm()?.is_transient() || !CANNOT_CHANGE.iter().any(|words| said.contains(words)) {
+    // "It cannot be updated while it is stopped" is about a state that will pass.
+    let is_for_good = |words: &&str| said.split_once(words).is_some_and(|(_, rest)| !rest.starts_with("while"));
+    if error.arm()?.is_transient() || !CANNOT_CHANGE.iter().any(is_for_good) {
         return None;
     }
     let is_named = |path: &&Path| {

@@ -3,9 +3,9 @@
 use pulumi_rpc::{ChangeKind, Path, Step, Value};
 
 use super::kind_of;
-use super::verdict::{Edited, Verdict, judge};
+use super::verdict::{Doubt, Edited, Verdict, judge};
 use crate::body::{
-    Compare, Live, Pairing, Place, all_keys, entry, is_as_good_as_absent, is_empty, is_within, items, same,
+    Compare, Fixed, Live, Pairing, Place, all_keys, entry, is_as_good_as_absent, is_empty, is_within, items, same,
 };
 use crate::values::{Body, Walk, WirePath};
 
@@ -60,7 +60,9 @@ impl Comparer<'_> {
         let in_old_version = self.options.old_version.map(|root| root.at(&Value::Null, &self.path));
         let verdict =
             judge(place, edited, in_old_version.is_some_and(|old| old.property.is_none() || old.is_unreadable()));
-        self.found.marks_met.extend((verdict != Verdict::Update && place.is_fixed()).then(|| mark.to_owned()));
+        // Giving a set-once value its first value is an update, but Azure cannot have taken it away.
+        let meets_mark = place.fixed().is_some_and(|fixed| verdict != Verdict::Update || fixed == Fixed::OnceSet);
+        self.found.marks_met.extend(meets_mark.then(|| mark.to_owned()));
         verdict
     }
 
@@ -75,7 +77,7 @@ impl Comparer<'_> {
     }
 
     fn value(&mut self, place: &Place, edited: Edited) {
-        let follows_import = self.options.follows_import;
+        let (follows_import, before) = (self.options.follows_import, self.found.differences.len());
         match (edited.old.map(Value::plain), edited.new.map(Value::plain)) {
             (None, None) | (Some(Value::Null), Some(Value::Null)) => {}
             (None, Some(Value::Null)) if follows_import && edited.live.is_none() => {}
@@ -85,6 +87,13 @@ impl Comparer<'_> {
             (Some(Value::Object(_)) | None, Some(Value::Object(_)) | None) => self.objects(place, edited),
             (Some(Value::Array(_)) | None, Some(Value::Array(_)) | None) => self.lists(place, edited),
             _ => self.whole(place, edited),
+        }
+        // Azure often ignores order and case. Where it does not, it will refuse the update.
+        let found = &mut self.found.differences[before..];
+        let may_be_no_edit = || edited.old.zip(edited.new).is_some_and(|(old, new)| gist(old) == gist(new));
+        if !found.is_empty() && place.rules.holds_data && place.is_fixed() && may_be_no_edit() {
+            let at_most = Verdict::Doubtful(Doubt::TooLittleEvidence);
+            found.iter_mut().for_each(|(.., verdict)| *verdict = at_most.min(*verdict));
         }
     }
 
@@ -195,6 +204,19 @@ impl Comparer<'_> {
         let others = Pairing::of(place, declared, theirs, Compare::WithAzure).unpaired(theirs.len());
         !(self.options.follows_import || place.is_fixed() || place.is_children())
             && others.into_iter().any(|at| !place.is_filler(&theirs[at]))
+    }
+}
+
+/// What is left of a value without its case and the order of its lists.
+fn gist(value: &Value) -> String {
+    match value.plain() {
+        Value::Array(list) => {
+            let mut items: Vec<String> = list.iter().map(gist).collect();
+            items.sort();
+            format!("{items:?}")
+        }
+        Value::Object(map) => format!("{:?}", map.iter().map(|(key, inner)| (key, gist(inner))).collect::<Vec<_>>()),
+        scalar => format!("{scalar:?}").to_lowercase(),
     }
 }
 

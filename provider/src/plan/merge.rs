@@ -16,6 +16,8 @@ pub struct Sources<'v> {
     /// What the program declared before. None straight after an import.
     pub old: Option<&'v Value>,
     pub baseline: Option<&'v Value>,
+    /// The part of `old` that the baseline is an answer to: all but what failed updates added.
+    pub written: Option<&'v Value>,
     pub live: Option<&'v Value>,
     /// Has a value wherever the live one must be carried along, though no program declares it.
     pub carried: Option<&'v Value>,
@@ -44,6 +46,10 @@ pub struct Merger<'a> {
     writable: Writable,
     /// A PATCH keeps what it leaves out, so a removal must be sent as null.
     is_patch: bool,
+    /// No program has taken over from an import yet, so a declared list removes none of the imported items.
+    follows_import: bool,
+    /// The walk is inside a secret, whose texts must not get into a hazard.
+    is_in_secret: bool,
     path: WirePath,
     hazards: Vec<(WirePath, Hazard)>,
     carries_children: bool,
@@ -53,7 +59,15 @@ impl<'v> Sources<'v> {
     fn under(self, key: &str) -> Sources<'v> {
         let at = |object| entry(object, key);
         let new = at(self.new).or_else(|| self.new?.get(key));
-        Sources { new, old: at(self.old), baseline: at(self.baseline), live: at(self.live), carried: at(self.carried) }
+        let Sources { old, baseline, written, live, carried, .. } = self;
+        Sources {
+            new,
+            old: at(old),
+            baseline: at(baseline),
+            written: at(written),
+            live: at(live),
+            carried: at(carried),
+        }
     }
 }
 
@@ -65,29 +79,39 @@ impl Walk for Merger<'_> {
 
 impl<'a> Merger<'a> {
     pub fn new(ignored: &'a [WirePath], writable: Writable, is_patch: bool) -> Self {
-        Merger { ignored, writable, is_patch, path: WirePath::default(), hazards: Vec::new(), carries_children: false }
+        let (follows_import, is_in_secret, path, hazards, carries_children) = Default::default();
+        Merger { ignored, writable, is_patch, follows_import, is_in_secret, path, hazards, carries_children }
     }
 
     pub fn merge(mut self, root: &Place, sources: Sources) -> Merged {
+        self.follows_import = sources.old.is_none();
         let body = self.value(root, sources).map(Body).unwrap_or_default();
         Merged { body, hazards: self.hazards, carries_children: self.carries_children }
     }
 
+    fn is_ignored(&self) -> bool {
+        self.ignored.iter().any(|ignored| ignored.covers(&self.path))
+    }
+
     fn value(&mut self, place: &Place, sources: Sources) -> Option<Value> {
-        let Sources { new, old, baseline, live, carried } = sources;
-        let is_ignored = self.ignored.iter().any(|ignored| ignored.covers(&self.path));
-        let some = new.or(old).or(live)?;
+        let Sources { new, old, baseline, live, carried, .. } = sources;
+        let (is_ignored, some) = (self.is_ignored(), new.or(old).or(live)?);
+        let was_in_secret = self.is_in_secret;
+        self.is_in_secret |= some.is_secret();
         let merged = match some.plain() {
             _ if new.is_some_and(Value::is_null) && !is_ignored => new.cloned(),
             _ if new.is_none() && old.is_some() && !is_ignored && reset_value(place, some).is_some() => {
                 reset_value(place, some)
             }
+            // Someone else has removed it.
+            _ if is_ignored && baseline.is_some() && Live::at(place, live) == Live::Absent => None,
+            Value::Object(_) if is_ignored && live.is_some_and(|live| is_other_variant(place, some, live)) => {
+                live.and_then(|live| self.carry(place, live))
+            }
             Value::Object(_) => self.object(&place.narrowed(some), sources, is_ignored),
             Value::Array(_) => self.list(place, sources, is_ignored),
             _ if is_ignored => match Live::at(place, live) {
                 Live::Known(live) => self.writable.of(place, live),
-                // Someone else has removed it.
-                Live::Absent if baseline.is_some() => None,
                 Live::Unreadable if new.is_some() => {
                     self.hazards.push((self.path.clone(), Hazard::ResendsIgnored));
                     new.cloned()
@@ -99,6 +123,7 @@ impl<'a> Merger<'a> {
             _ if old.is_some() => place.default().or(self.is_patch.then_some(Value::Null)),
             _ => carried.and(live).and_then(|live| self.carry(place, live)),
         };
+        self.is_in_secret = was_in_secret;
         merged.map(|value| value.secret_if(some.is_secret()))
     }
 
@@ -166,16 +191,7 @@ impl<'a> Merger<'a> {
         let pair = |first, second| Pairing::of(place, first, second, Compare::WithAzure);
         let is_hidden = sources.live.is_none() && (sources.baseline.is_none() || place.is_unreadable());
         if is_ignored && !is_hidden {
-            // Each live item is merged with the declared one, which may hold secrets that Azure does not return.
-            let with_new = pair(live, new);
-            let each = live.iter().enumerate().filter_map(|(at, value)| {
-                let sources = Sources { new: with_new.partner_in(at, new), live: Some(value), ..Sources::default() };
-                self.within(Step::Index(at), |this| {
-                    if sources.new.is_some() { this.value(&item, sources) } else { this.carry(&item, value) }
-                })
-            });
-            let merged: Vec<Value> = each.collect();
-            return sources.live.map(|_| Value::Array(merged));
+            return sources.live.map(|_| Value::Array(self.ignored_items(place, new, baseline, live)));
         }
         if sources.new.is_none() && !place.is_children() {
             let keeps_whole = if sources.old.is_some() { place.is_fixed() } else { sources.carried.is_some() };
@@ -185,17 +201,20 @@ impl<'a> Merger<'a> {
 
         let (with_old, with_baseline, with_live, with_carried) =
             (pair(new, old), pair(new, baseline), pair(new, live), pair(new, carried));
-        let mut merged = Vec::new();
+        let (written, mut merged) = (items(sources.written), Vec::new());
+        let with_written = pair(new, written);
         for (at, value) in new.iter().enumerate() {
             let sources = Sources {
                 new: Some(value),
                 old: with_old.sure_partner_in(at, old),
                 baseline: with_baseline.sure_partner_in(at, baseline),
+                written: with_written.sure_partner_in(at, written),
                 live: with_live.sure_partner_in(at, live),
                 carried: with_carried.sure_partner_in(at, carried),
             };
-            merged
-                .push(self.within(Step::Index(at), |this| this.value(&item, sources)).unwrap_or_else(|| value.clone()));
+            merged.extend(self.within(Step::Index(at), |this| {
+                this.value(&item, sources).or_else(|| (!this.is_ignored()).then(|| value.clone()))
+            }));
         }
         if !with_live.is_unordered() && new.len() != live.len() && self.loses_ignored(live, &merged) {
             self.hazards.push((self.path.clone(), Hazard::ItemsUnclear));
@@ -203,10 +222,10 @@ impl<'a> Merger<'a> {
         let (live_with_old, live_with_baseline) = (pair(live, old), pair(live, baseline));
         if with_live.is_keyed() && live_with_old.is_keyed() {
             // An item is Azure's own only if Azure added it in answer to this list, and not in place of a declared one.
-            let old_with_baseline = pair(old, baseline);
+            let written_with_baseline = pair(written, baseline);
             let baseline_shows_azures_own = live_with_baseline.is_keyed()
-                && sources.old.or(sources.carried).is_some()
-                && (0..old.len()).all(|at| old_with_baseline.partner(at).is_some());
+                && sources.written.or(sources.carried.filter(|_| self.follows_import)).is_some()
+                && (0..written.len()).all(|at| written_with_baseline.partner(at).is_some());
             for at in with_live.unpaired(live.len()) {
                 let was_declared = live_with_old.partner(at).is_some();
                 let is_azures = baseline_shows_azures_own && live_with_baseline.partner(at).is_some();
@@ -221,6 +240,24 @@ impl<'a> Merger<'a> {
             }
         }
         (sources.new.or(sources.old).is_some() || !merged.is_empty()).then_some(Value::Array(merged))
+    }
+
+    /// The live items. Each is merged with the declared one, which may hold secrets that Azure does not return.
+    fn ignored_items(&mut self, place: &Place, new: &[Value], baseline: &[Value], live: &[Value]) -> Vec<Value> {
+        let pair = |first, second| Pairing::of(place, first, second, Compare::WithAzure);
+        let (with_new, new_with_baseline, item) = (pair(live, new), pair(new, baseline), place.item());
+        self.carries_children |= place.is_children() && !live.is_empty();
+        let each = live.iter().enumerate().filter_map(|(at, value)| {
+            self.within(Step::Index(at), |this| match with_new.partner(at) {
+                Some(own) => {
+                    let baseline = new_with_baseline.partner_in(own, baseline);
+                    this.value(&item, Sources { new: new.get(own), baseline, live: Some(value), ..Sources::default() })
+                }
+                None if place.is_children() => this.carry_child(&item, value),
+                None => this.carry(&item, value),
+            })
+        });
+        each.collect()
     }
 
     /// Whether the live items have a value at an ignored path that none of the merged ones has.
@@ -288,10 +325,16 @@ impl<'a> Merger<'a> {
             properties.filter(|p| !p.read_only && (is_bare || p.required) && !sent.contains_key(p.wire.as_str()));
         if let Some(secret) = missing.find(|property| place.key(&property.wire).is_secret()) {
             let name = place.key_with(Trait::Name).and_then(|key| sent.get(key));
-            let name = name.filter(|name| !name.is_secret()).and_then(Value::to_text);
+            let name = name.filter(|name| !name.is_secret() && !self.is_in_secret).and_then(Value::to_text);
             self.hazards.push((self.path.join(secret.wire.as_str()), Hazard::ErasesSecret(name)));
         }
     }
+}
+
+/// Whether two objects at a union's place are of different subtypes.
+fn is_other_variant(place: &Place, first: &Value, second: &Value) -> bool {
+    let [first, second] = [first, second].map(|value| place.shape.narrowed(value).object().map(std::ptr::from_ref));
+    first != second
 }
 
 /// An item that comes back as a name alone is there only for the secret that it holds.

@@ -23,6 +23,7 @@ pub use self::adoption::is_made_by_azure;
 use self::compare::{CompareOptions, compare};
 pub use self::drift::refresh;
 pub use self::import::imported_inputs;
+use self::import::release_children;
 pub use self::kept::kept;
 pub use self::merge::Hazard;
 pub use self::verdict::{Cause, Doubt, Verdict};
@@ -57,6 +58,8 @@ pub struct Plan {
     pub edits: Vec<Edit>,
     /// Declared values that an import could not compare. They go with the next write.
     pub unverified: Vec<Path>,
+    /// Lists of an imported resource's children that have left the program, and stay in Azure.
+    pub released: Vec<Path>,
     /// The last write failed, so there is one to do even with no edit.
     pub is_unfinished: bool,
     /// A replacement would have the same id. That holds for one that the engine decides on, too.
@@ -89,6 +92,13 @@ struct Sides<'a> {
     new: &'a Inputs,
 }
 
+#[derive(Default)]
+struct BodyChanges {
+    edits: Vec<Edit>,
+    unverified: Vec<Path>,
+    released: Vec<Path>,
+}
+
 pub fn plan(stored: &Stored, program: Program) -> Plan {
     let old_target = program.base.resolve(Basis::Stored(stored));
     let target = program.base.resolve(Basis::Checked { inputs: program.inputs, stored: Some(stored) });
@@ -103,8 +113,8 @@ pub fn plan(stored: &Stored, program: Program) -> Plan {
         edits.extend(sides.version_edit());
         edits.extend(sides.query_edits());
     }
-    let (in_body, unverified) = sides.body_edits();
-    edits.extend(in_body);
+    let in_body = sides.body_changes();
+    edits.extend(in_body.edits);
     edits.retain(|edit| !program.ignored.iter().any(|path| path.covers(&edit.path)));
 
     let shown = |path: &Path| shown_path(path, [&sides.old, sides.new]);
@@ -114,8 +124,8 @@ pub fn plan(stored: &Stored, program: Program) -> Plan {
             (edit.path, edit.kind) = (path, ChangeKind::Update);
         }
     }
-    let unverified = unverified.iter().map(shown).collect();
-    Plan { edits, unverified, is_unfinished: stored.record.is_unfinished, deletes_first }
+    let [unverified, released] = [in_body.unverified, in_body.released].map(|paths| paths.iter().map(shown).collect());
+    Plan { edits, unverified, released, is_unfinished: stored.record.is_unfinished, deletes_first }
 }
 
 impl Sides<'_> {
@@ -123,13 +133,14 @@ impl Sides<'_> {
         self.old.is_imported && !self.new.is_imported
     }
 
-    fn body_edits(&self) -> (Vec<Edit>, Vec<Path>) {
+    fn body_changes(&self) -> BodyChanges {
         let Sides { stored, old_target, target, .. } = self;
         let (old_program, program) = (old_target.body_inputs(&self.old), target.body_inputs(self.new));
         if old_program == program && !program.values().any(pulumi_rpc::Value::has_unknown) {
             return Default::default();
         }
-        let (old, new) = (old_target.declared(&self.old, &stored.id), target.declared(self.new, &stored.id));
+        let (mut old, new) = (old_target.declared(&self.old, &stored.id), target.declared(self.new, &stored.id));
+        let released = release_children(old_target, stored, &mut old, &new);
         let live = old_target.answer(&stored.outputs);
         let crosses_versions = old_target.resource().api_version() != target.resource().api_version();
         let old_root = old_target.body_place();
@@ -147,9 +158,10 @@ impl Sides<'_> {
 
         let (old_program, program) = (pulumi_rpc::Value::Object(old_program), pulumi_rpc::Value::Object(program));
         let in_new = |path| program_path(target.body_shape(), &program, path);
+        let in_old = |path| program_path(old_target.body_shape(), &old_program, path);
         let edits = found.differences.iter().map(|(path, kind, verdict)| {
             let path = match kind {
-                ChangeKind::Delete => program_path(old_target.body_shape(), &old_program, path),
+                ChangeKind::Delete => in_old(path),
                 _ => in_new(path),
             };
             // A difference on the wire that only the change of version causes never replaces.
@@ -158,7 +170,11 @@ impl Sides<'_> {
             let verdict = if crosses_versions && is_as_before { Verdict::Update } else { *verdict };
             Edit { path, kind: *kind, verdict }
         });
-        (edits.collect(), found.unverified.iter().map(in_new).collect())
+        BodyChanges {
+            edits: edits.collect(),
+            unverified: found.unverified.iter().map(in_new).collect(),
+            released: released.iter().map(in_old).collect(),
+        }
     }
 }
 

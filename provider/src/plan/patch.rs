@@ -136,8 +136,13 @@ pub fn whole_body(target: &Target, wanted: &Leaves, live: &Body) -> Merged {
             new.set_at(kept.keys(), Value::empty_object());
         }
     }
-    let sources =
-        Sources { new: Some(&new), old: Some(&dropped), baseline: None, live: Some(live), carried: Some(&carried) };
+    let sources = Sources {
+        new: Some(&new),
+        old: Some(&dropped),
+        live: Some(live),
+        carried: Some(&carried),
+        ..Sources::default()
+    };
     let mut merged = Merger::new(&[], writable(target), false).merge(&root, sources);
     let hidden = hidden_secrets(target, live).into_iter();
     merged.hazards.extend(hidden.filter(|hidden| is_written_over(&root, live, wanted, hidden)));

@@ -127,7 +127,8 @@ impl<'a> Reader<'a> {
             move |at: usize| [0, 1, 2].map(|side| pairings[side].sure_partner_in(at, others[side]))
         };
         let (of_new, of_after, item) = (partners(new), partners(after), place.item());
-        let has_moved = !same(place, seen.before, seen.after, Compare::WithAzure);
+        // An item that has just appeared may be a declared one under a key that Azure has respelt.
+        let has_newcomer = with_after.unpaired(after.len()).into_iter().any(|at| of_after(at)[2].is_none());
 
         let mut kept: Vec<Option<Value>> = after.iter().cloned().map(Some).collect();
         for (at, value) in new.iter().enumerate() {
@@ -135,7 +136,7 @@ impl<'a> Reader<'a> {
             let inner = Snapshots { old, new: Some(value), baseline, before, after: with_after.partner_in(at, after) };
             self.within(Step::Index(at), |this| match with_after.partner(at) {
                 Some(position) => kept[position] = this.value(&item, inner),
-                None if old.is_none() && !has_moved && !this.follows_failure && !place.is_unreadable() => {
+                None if old.is_none() && !has_newcomer && !this.follows_failure && !place.is_unreadable() => {
                     kept.push(this.had_no_effect(value));
                 }
                 // It was there once, so it has drifted away.
@@ -180,9 +181,16 @@ impl<'a> Reader<'a> {
     }
 }
 
-/// Azure reformats XML, drops a leading slash, and answers the version `1.27` with `1.27.3`.
+/// Azure reformats XML and JSON, drops a leading slash, and answers the version `1.27` with `1.27.3`.
 fn may_be_respelt(place: &Place, new: &Value, after: &Value) -> bool {
     let (Some(new), Some(after), false) = (new.as_str(), after.as_str(), place.is_tag()) else { return false };
-    let letters = |text: &str| text.to_lowercase().replace(|c: char| !c.is_alphanumeric(), "");
-    letters(new) == letters(after) || after.strip_prefix(new).is_some_and(|rest| rest.starts_with('.'))
+    // Punctuation means something between digits, as in an address or a schedule, and in a user's own text.
+    let is_wording = !place.is_users_text() && !new.contains(|c: char| c.is_ascii_digit());
+    let gist = |text: &str| match text.trim_start().starts_with(['<', '{']) {
+        true => text.replace(|c: char| c.is_whitespace() || "'\"".contains(c), ""),
+        false if is_wording => text.to_lowercase().replace(|c: char| !c.is_alphanumeric(), ""),
+        false if place.is_users_text() => text.trim().to_owned(),
+        false => text.trim().trim_matches('/').to_lowercase(),
+    };
+    gist(new) == gist(after) || after.strip_prefix(new).is_some_and(|rest| rest.starts_with('.'))
 }

@@ -3,6 +3,7 @@
 use aznative_catalog::{Mark, Method, Quirk};
 use pulumi_rpc::{Step, Value};
 
+use super::import::release_children;
 use super::kept::kept;
 use super::merge::{Merged, Merger, Sources};
 use super::read_back::{ReadBack, Reader, Snapshots};
@@ -31,15 +32,24 @@ impl<'a> Update<'a> {
         let old_target = program.base.resolve(Basis::Stored(stored));
         let target = program.base.resolve(Basis::Checked { inputs: program.inputs, stored: Some(stored) });
         let (inputs, record) = (program.inputs.to_value(), &stored.record);
+        let ignored = |path| {
+            // To ignore every item is to ignore which items there are.
+            let mut path = wire_path(target.body_shape(), &inputs, path);
+            while path.steps().len() > 1 && path.steps().last() == Some(&Step::Any) {
+                path.pop();
+            }
+            path
+        };
         let mut update = Update {
             declared: target.declared(program.inputs, &stored.id),
             old: None,
-            ignored: program.ignored.iter().map(|path| wire_path(target.body_shape(), &inputs, path)).collect(),
+            ignored: program.ignored.iter().map(ignored).collect(),
             previous: old_target.declared(&stored.inputs, &stored.id),
             baseline: old_target.baseline(stored),
             record,
             target,
         };
+        release_children(&old_target, stored, &mut update.previous, &update.declared);
         update.old = (!stored.inputs.is_imported).then(|| update.with_attempted(&update.previous));
         update
     }
@@ -55,6 +65,7 @@ impl<'a> Update<'a> {
             new: Some(&self.declared),
             old: self.old.as_deref(),
             baseline: live.and(Some(&self.baseline)),
+            written: self.old.as_ref().map(|_| &*self.previous),
             live: live.map(|live| &live.0),
             carried: self.record.carried.as_deref(),
         };

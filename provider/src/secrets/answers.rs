@@ -26,6 +26,10 @@ struct Outline {
     declared: BTreeSet<String>,
     /// The scalars that the stored outputs hold here as secrets.
     stored: BTreeSet<String>,
+    /// The key that leads here stands in the program in clear.
+    is_key_declared: bool,
+    /// The key that leads here stands inside a secret in the stored outputs.
+    was_key_secret: bool,
 }
 
 impl Outline {
@@ -116,10 +120,13 @@ impl Concealer {
                 value.secret_if(is_secret)
             }
             Value::Object(map) => {
-                let has_secret_key = place.shape.object().is_none() && map.keys().any(|key| self.gives_away(key));
+                let within = |key: &str| outline.and_then(|outline| outline.within.get(&key.to_lowercase()));
+                let is_secret_key = |key: &String| {
+                    self.gives_away(key) || within(key).is_some_and(|it| it.was_key_secret && !it.is_key_declared)
+                };
+                let has_secret_key = place.shape.object().is_none() && map.keys().any(is_secret_key);
                 let conceal = |(key, inner): (String, Value)| {
-                    let within = outline.and_then(|outline| outline.within.get(&key.to_lowercase()));
-                    let inner = self.conceal(within, &place.key(&key), inner);
+                    let inner = self.conceal(within(&key), &place.key(&key), inner);
                     (key, inner)
                 };
                 Value::Object(map.into_iter().map(conceal).collect()).secret_if(has_secret_key)
@@ -158,7 +165,11 @@ fn learn(value: &Value, is_secret: bool, outline: &mut Outline, texts: &mut Vec<
         Value::Array(items) => items.iter().for_each(|item| learn(item, is_secret, outline, texts)),
         Value::Object(map) => {
             outline.has_keys |= !map.is_empty();
-            map.iter().for_each(|(key, inner)| learn(inner, is_secret, outline.under(key), texts));
+            for (key, inner) in map {
+                let within = outline.under(key);
+                within.is_key_declared |= !is_secret;
+                learn(inner, is_secret, within, texts);
+            }
         }
         Value::String(text) if is_secret => texts.extend((!text.is_empty()).then(|| text.clone())),
         Value::Number(number) if is_secret => texts.push(number.to_string()),
@@ -183,7 +194,9 @@ fn remember(place: &Place, value: &Value, is_secret: bool, outline: &mut Outline
         Value::Array(items) => items.iter().for_each(|item| remember(&place.item(), item, is_secret, outline)),
         Value::Object(map) => {
             for (key, inner) in map.iter().filter(|(_, inner)| is_secret || inner.any(&Value::is_secret)) {
-                remember(&place.key(key), inner, is_secret, outline.under(key));
+                let within = outline.under(key);
+                within.was_key_secret |= is_secret;
+                remember(&place.key(key), inner, is_secret, within);
             }
         }
         scalar => outline.stored.extend(scalar.to_text().filter(|_| is_secret)),

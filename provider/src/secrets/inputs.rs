@@ -27,7 +27,7 @@ pub fn conceal_inputs(target: &Target, inputs: &mut Inputs) {
 /// The path of a value that has become a secret, and that the stored outputs still hold in clear text.
 pub fn newly_secret(old: &Value, new: &Value, stored: &Value) -> Option<WirePath> {
     let within = |step: Step, new: &Value| {
-        let mut path = newly_secret(old.step(&step)?, new, stored.step(&step)?)?;
+        let mut path = newly_secret(old.step(&step).unwrap_or(&Value::Null), new, stored.step(&step)?)?;
         path.0.0.insert(0, step);
         Some(path)
     };

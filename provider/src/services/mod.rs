@@ -79,6 +79,11 @@ pub trait Behaviour: Sync {
         false
     }
 
+    /// Whether several resources can each own a part of one id. Then `delete` itself must spare what this run has made.
+    fn shares_id(&self) -> bool {
+        false
+    }
+
     async fn read(&self, resource: &ArmResource<'_>) -> Result<Found> {
         resource.read().await
     }

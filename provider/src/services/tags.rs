@@ -17,6 +17,10 @@ pub struct TagAtScope;
 
 #[async_trait]
 impl Behaviour for TagAtScope {
+    fn shares_id(&self) -> bool {
+        true
+    }
+
     async fn read(&self, resource: &ArmResource<'_>) -> Result<Found> {
         let mut live = resource.read().await?.into_body();
         if let Some(live) = live.as_mut().filter(|_| !resource.is_undeclared()) {
@@ -44,7 +48,10 @@ impl Behaviour for TagAtScope {
     }
 
     async fn delete(&self, resource: &ArmResource<'_>) -> Result<()> {
-        unless_gone(remove(resource, &resource.declared, &Value::Null).await).map(drop)
+        let others = resource.session.other_shares(&resource.id, resource.stored.record.creation.as_deref());
+        let mut spared = Body::default();
+        spared.set(TAGS, Value::Object(others.iter().flat_map(|share| wire::without_nulls(share, TAGS)).collect()));
+        unless_gone(remove(resource, &resource.declared, &spared).await).map(drop)
     }
 }
 

@@ -17,8 +17,10 @@ const APP: &str = "app/v20240301:ContainerApp";
 const ENVIRONMENT: &str = "app/v20240301:ManagedEnvironment";
 const SERVER: &str = "sql/v20211101:Server";
 const DATABASE: &str = "sql/v20211101:Database";
+const SUBNET: &str = "network/v20240501:Subnet";
 
 const UPDATE: Verdict = Verdict::Update;
+const DOUBTED: Verdict = Verdict::Doubtful(Doubt::TooLittleEvidence);
 const CITED: Verdict = Verdict::Replace(Cause::Changed(Fixed::ByOverride));
 
 macro_rules! declare {
@@ -83,7 +85,7 @@ rules! {
     ];
     the_specs_mark_alone_does_not_replace_what_holds_data: DATABASE => [
         declare!("sampleName": "a"), Create, declare!("sampleName": "b"),
-        plans("sampleName", Verdict::Doubtful(Doubt::TooLittleEvidence)),
+        plans("sampleName", DOUBTED),
     ];
     the_specs_mark_alone_replaces_what_holds_no_data: "devcenter/v20240201:NetworkConnection" => [
         declare!("domainJoinType": "AzureADJoin"), Create, declare!("domainJoinType": "HybridAzureADJoin"),
@@ -91,7 +93,7 @@ rules! {
     ];
     a_text_that_may_be_azures_unstated_default_does_not_replace_what_holds_data: CLUSTER => [
         Create, declare!("nodeResourceGroup": "nodes"),
-        plans("nodeResourceGroup", Verdict::Doubtful(Doubt::TooLittleEvidence)),
+        plans("nodeResourceGroup", DOUBTED),
     ];
     another_api_version_alone_does_not_replace: ADDRESS => [
         declare!("zones": ["1"]), Create, MoveTo("network/v20230901:PublicIPAddress"), plans("azureApiVersion", UPDATE),
@@ -100,6 +102,19 @@ rules! {
         Create, declare!("capacityReservationGroupID": "a"), plans("capacityReservationGroupID", UPDATE), Write,
         declare!("capacityReservationGroupID": "b"),
         plans("capacityReservationGroupID", Verdict::Replace(Cause::Changed(Fixed::OnceSet))),
+    ];
+    another_case_does_not_replace_what_holds_data: DATABASE => [
+        declare!("collation": "latin1"), Create, declare!("collation": "Latin1"), plans("collation", DOUBTED),
+        declare!("collation": "Greek"), plans("collation", CITED),
+    ];
+    another_order_does_not_replace_what_holds_data: "cosmosdb/v20240815:SqlResourceSqlContainer" => [
+        declare!("resource": {"id": "c", "partitionKey": {"paths": ["/a", "/b"]}}), Create,
+        declare!("resource": {"partitionKey": {"paths": ["/b", "/a"]}}),
+        Plans(vec![("resource.partitionKey.paths[0]", DOUBTED), ("resource.partitionKey.paths[1]", DOUBTED)]),
+    ];
+    drift_in_two_steps_never_replaces: POOL => [
+        declare!("capacityReservationGroupID": "a"), Create, drift!("capacityReservationGroupID": null), Refresh,
+        drift!("capacityReservationGroupID": "b"), Refresh, plans("capacityReservationGroupID", UPDATE),
     ];
     a_cited_mark_replaces_what_holds_data: ACCOUNT => [
         declare!("enableNfsV3": false), Create, declare!("enableNfsV3": true), plans("enableNfsV3", CITED),
@@ -167,6 +182,37 @@ rules! {
         declare!("idleTimeoutInMinutes": 4), Create, drift!("idleTimeoutInMinutes": 9), Ignore("idleTimeoutInMinutes"),
         Sends("properties.idleTimeoutInMinutes", json!(9)),
     ];
+    a_value_removed_from_an_ignored_item_stays_away: NETWORK => [
+        declare!("subnets": [{"name": "a", "addressPrefix": "p", "routeTable": {"id": "t"}}]), Create,
+        drift!("subnets": [{"name": "a", "properties": {"addressPrefixes": ["p"]}}]), Ignore("subnets"),
+        Sends("properties.subnets", json!([{"name": "a", "properties": {"addressPrefixes": ["p"]}}])),
+    ];
+    an_ignored_object_that_was_removed_stays_away: SUBNET => [
+        declare!("addressPrefix": "p", "routeTable": {"id": "t"}), Create, drift!("routeTable": null),
+        Ignore("routeTable"), Sends("properties", json!({"addressPrefix": "p"})),
+    ];
+    ignoring_every_item_ignores_the_list: ENVIRONMENT => [
+        declare!("workloadProfiles": [{"name": "a"}, {"name": "b"}]), Create,
+        drift!("workloadProfiles": [{"name": "a"}, {"name": "c"}]), Ignore("workloadProfiles[*]"),
+        Sends("properties.workloadProfiles", json!([{"name": "a"}, {"name": "c"}])),
+    ];
+    an_ignored_union_goes_as_the_subtype_that_azure_has: "eventgrid/v20220615:EventSubscription" => [
+        declare!("destination": {"endpointType": "EventHub", "resourceId": "hub"}), Create,
+        drift!("destination": {"endpointType": "StorageQueue", "properties": {"queueName": "q"}}), Ignore("destination"),
+        Sends("properties.destination.properties", json!({"resourceId": "hub", "queueName": "q"})),
+    ];
+    an_ignored_edit_of_punctuation_is_named: SUBNET => [
+        declare!("addressPrefix": "10.1.11.0/24"), Create, declare!("addressPrefix": "10.11.1.0/24"),
+        WriteInVain(&["properties.addressPrefix"]),
+    ];
+    the_one_of_two_new_items_that_azure_ignores_is_named: ENVIRONMENT => [
+        declare!("workloadProfiles": [{"name": "a"}]), Create,
+        declare!("workloadProfiles": [{"name": "a"}, {"name": "b"}, {"name": "c"}]),
+        WriteInPart(
+            json!({"properties": {"workloadProfiles": [{"name": "a"}, {"name": "b"}]}}),
+            &["properties.workloadProfiles[2]"],
+        ),
+    ];
     an_ignored_path_stays_out_of_the_baseline: ADDRESS => [
         declare!("idleTimeoutInMinutes": 4), Create, drift!("idleTimeoutInMinutes": 9), Ignore("idleTimeoutInMinutes"),
         declare!("tags": {"a": "1"}), Write, HeedAll, Refresh, plans("idleTimeoutInMinutes", UPDATE),
@@ -223,6 +269,22 @@ rules! {
     a_write_that_would_erase_an_unreadable_secret_is_a_hazard: APP => [
         drift!("configuration": {"secrets": [{"name": "pw"}]}), Import, declare!("tags": {"a": "1"}),
         Risks(Hazard::ErasesSecret(Some("pw".into()))),
+    ];
+    the_retry_of_a_failed_write_still_carries_imported_items: ENVIRONMENT => [
+        drift!("workloadProfiles": [{"name": "a"}, {"name": "found"}]), Import,
+        declare!("workloadProfiles": [{"name": "a"}]), RunUnchanged,
+        declare!("workloadProfiles": [{"name": "a"}, {"name": "b"}]), FailWithNoEffect,
+        Sends("properties.workloadProfiles", json!([{"name": "a"}, {"name": "b"}, {"name": "found"}])),
+    ];
+    a_list_that_is_declared_long_after_an_import_is_taken_over: ENVIRONMENT => [
+        drift!("workloadProfiles": [{"name": "a"}, {"name": "found"}]), Import, RunUnchanged,
+        declare!("workloadProfiles": [{"name": "a"}]), plans("workloadProfiles", UPDATE),
+        Sends("properties.workloadProfiles", json!([{"name": "a"}])),
+    ];
+    imported_children_stay_when_their_list_leaves_the_program_and_go_when_it_is_emptied: NETWORK => [
+        drift!("subnets": [{"name": "a"}]), Import, declare!("subnets": [{"name": "a"}]), RunUnchanged,
+        declare!("subnets": null), plans_nothing(), Sends("properties.subnets", json!([{"name": "a"}])),
+        declare!("subnets": []), plans("subnets", UPDATE), Sends("properties.subnets", json!([])),
     ];
     an_import_does_not_carry_a_masked_value: ADDRESS => [
         Drift(json!({"tags": {"a": "****", "b": "1"}})), Import, declare!("idleTimeoutInMinutes": 9),

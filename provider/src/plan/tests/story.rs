@@ -29,9 +29,13 @@ pub enum Step {
     Ignore(&'static str),
     /// Takes everything out of `ignoreChanges`.
     HeedAll,
+    /// A run with no change, after which the engine stores the program's inputs.
+    RunUnchanged,
     Write,
     /// Azure accepts the write and changes nothing. These wire paths must be reported.
     WriteInVain(&'static [&'static str]),
+    /// Azure takes the write, but for this change to what it was sent. These wire paths must be reported.
+    WriteInPart(Json, &'static [&'static str]),
     /// The write fails after Azure has taken it.
     WriteAndFail,
     /// The write fails, and we cannot know that Azure has not taken it.
@@ -106,10 +110,9 @@ impl Story {
         self.stored.outputs = Outputs { values, versions: self.target.versions(), extras: None };
     }
 
-    /// Gives the wire paths that had no effect.
-    fn write(&mut self, lands: bool) -> Vec<String> {
+    /// `after` is Azure's answer. Gives the wire paths that had no effect.
+    fn write(&mut self, after: Body) -> Vec<String> {
         let (update, sent) = (Update::new(&self.stored, self.program()), self.next_write());
-        let after = if lands { sent.clone() } else { self.azure.clone() };
         let read_back = update.read_back(Some(&self.azure), &after);
         let in_vain = read_back.without_effect.iter().map(|path| path.0.to_string()).collect();
         self.stored.record = update.record_of_success(&sent, &after, read_back);
@@ -156,8 +159,17 @@ impl Story {
             }
             Step::Ignore(path) => self.ignored.push(Path::parse(path).unwrap()),
             Step::HeedAll => self.ignored.clear(),
-            Step::Write => assert_eq!(self.write(true), [""; 0]),
-            Step::WriteInVain(paths) => assert_eq!(self.write(false), paths),
+            Step::RunUnchanged => {
+                assert!(!self.plan().writes());
+                self.stored.inputs = self.program.clone();
+            }
+            Step::Write => assert_eq!(self.write(self.next_write()), [""; 0]),
+            Step::WriteInVain(paths) => assert_eq!(self.write(self.azure.clone()), paths),
+            Step::WriteInPart(patch, paths) => {
+                let mut after = self.next_write();
+                merge(&mut after, &patch);
+                assert_eq!(self.write(after), paths);
+            }
             Step::WriteAndFail => self.fail(self.next_write()),
             Step::FailWithNoEffect => self.fail(self.azure.clone()),
             Step::MoveTo(token) => {
