@@ -1,4 +1,4 @@
-"""In each crate and each folder of one, no module leads back to itself through the modules beside it."""
+"""In each crate and in each of its folders, no module leads back to itself through its siblings."""
 
 import re
 from collections import defaultdict

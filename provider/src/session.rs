@@ -39,7 +39,7 @@ struct Notes {
     existing: HashMap<Urn, ArmId>,
     /// What this run has created, each with the `creation` of its record.
     created: HashMap<String, String>,
-    /// For ids that several resources share: what each create of this run has declared, by its `creation`.
+    /// For ids that several resources share: what each has written in this run, by its `creation`, or else its URN.
     shares: HashMap<String, HashMap<String, Body>>,
     /// What patches have set in this run: by the id of the resource, then by that of the patch.
     patched: HashMap<String, HashMap<String, Vec<WirePath>>>,
@@ -101,15 +101,15 @@ impl Session {
         self.notes.lock().created.get(&id.folded()).cloned()
     }
 
-    pub fn note_share(&self, id: &ArmId, creation: &str, declared: Body) {
-        self.notes.lock().shares.entry(id.folded()).or_default().insert(creation.to_owned(), declared);
+    pub fn note_share(&self, id: &ArmId, owner: &str, declared: Body) {
+        self.notes.lock().shares.entry(id.folded()).or_default().insert(owner.to_owned(), declared);
     }
 
-    /// What this run has created at a shared id, but for the resource with this `creation`.
-    pub fn other_shares(&self, id: &ArmId, creation: Option<&str>) -> Vec<Body> {
+    /// What the resources other than `owner` have written at a shared id in this run.
+    pub fn other_shares(&self, id: &ArmId, owner: &str) -> Vec<Body> {
         let notes = self.notes.lock();
         let shares = notes.shares.get(&id.folded()).into_iter().flatten();
-        shares.filter(|(other, _)| Some(other.as_str()) != creation).map(|(_, declared)| declared.clone()).collect()
+        shares.filter(|(other, _)| *other != owner).map(|(_, declared)| declared.clone()).collect()
     }
 
     pub fn note_patched(&self, id: &ArmId, patch: &str, paths: Vec<WirePath>) {

@@ -49,6 +49,8 @@ pub struct Record {
     pub original: Option<Body>,
     /// The paths of immutable marks that Azure has disproved, by changing the value in place.
     pub changed_in_place: Vec<String>,
+    /// Of a resource with `carried`, the lists of children that a write has shown to be the program's.
+    pub claimed: Vec<String>,
     /// Tells the resource that one create made from an earlier one at the same id.
     pub creation: Option<String>,
     /// The host of the ARM that last had the resource.
@@ -177,9 +179,11 @@ impl Record {
                  release of aznative that last deployed the stack, or a later one."
             )));
         }
-        let paths = fields.get("changedInPlace").and_then(Value::as_array).unwrap_or_default();
+        let paths =
+            |key| fields.get(key).and_then(Value::as_array).unwrap_or_default().iter().filter_map(Value::to_text);
         Ok(Record {
-            changed_in_place: paths.iter().filter_map(Value::to_text).collect(),
+            changed_in_place: paths("changedInPlace").collect(),
+            claimed: paths("claimed").collect(),
             is_unfinished: fields.contains_key("unfinished"),
             baseline: take_body(&mut fields, "baseline"),
             attempted: take_body(&mut fields, "attempted"),
@@ -191,15 +195,17 @@ impl Record {
     }
 
     fn encode(self) -> Value {
-        let paths: Vec<Value> = self.changed_in_place.into_iter().map(Value::from).collect();
+        let paths =
+            |all: Vec<String>| (!all.is_empty()).then(|| Value::Array(all.into_iter().map(Value::from).collect()));
         let fields = [
             ("format", Some(Value::Number(FORMAT.into()))),
             ("unfinished", self.is_unfinished.then_some(Value::Bool(true))),
             ("baseline", self.baseline.map(sealed)),
-            // It keeps the marks of the inputs that it came from, which say what is secret in Azure's later answers.
-            ("attempted", self.attempted.map(|body| body.0)),
+            // The marks within it stay, because they say what is secret in Azure's later answers.
+            ("attempted", self.attempted.map(|body| body.0.secret())),
             ("carried", self.carried.map(sealed)),
-            ("changedInPlace", (!paths.is_empty()).then_some(Value::Array(paths))),
+            ("changedInPlace", paths(self.changed_in_place)),
+            ("claimed", paths(self.claimed)),
             ("creation", self.creation.map(Value::from)),
             ("cloud", self.cloud.map(Value::from)),
         ];
@@ -260,6 +266,7 @@ mod tests {
             carried: body("carried"),
             original: body("original"),
             changed_in_place: vec!["zones".into()],
+            claimed: vec!["properties.subnets".into()],
             creation: Some("c".into()),
             cloud: Some("localhost".into()),
         };

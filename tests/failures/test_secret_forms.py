@@ -7,6 +7,7 @@ import pytest
 
 from tests.failures.scene import NETWORK, NETWORK_ID, clear_text, failure_of, fault, network
 from tests.harness import CheckFailed, Secret, reveal
+from tests.plans import declared
 
 PLACED = {"resourceGroupName": "rg", "location": "westeurope"}
 WORKFLOW = "logic:Workflow"
@@ -161,16 +162,28 @@ def test_a_hundred_separate_subnets_make_a_handful_of_ciphertexts(provider, emul
         assert "10.0.77.0" not in clear_text(state.outputs)
 
 
-def test_a_secret_of_a_failed_update_that_lands_late(provider, emulator):
+@pytest.mark.parametrize("engine", ["old", "current"])
+def test_a_secret_of_a_failed_update_that_lands_late(new_stack, emulator, tmp_path, engine):
+    """The engine must keep the marks within the record's one secret."""
+    stack = new_stack("python", declared.PROGRAM, tmp_path, engine=engine)
+    declared.declare(stack, net=declared.resource(NETWORK, network())).up()
+    emulator.script(method="PUT", status=504, headers={"Retry-After": "0"}, times=99)
+    edited = network(tags={"k": declared.secret("hush-hush")}, flowTimeoutInMinutes=10)
+    assert not declared.declare(stack, net=declared.resource(NETWORK, edited)).up(check=False).ok
+    emulator.drift(NETWORK_ID, {"tags": {"k": "hush-hush", "seen": "landed"}})
+    stack.refresh()
+    assert "landed" in stack.state_text()
+    assert "hush-hush" not in stack.state_text()
+
+
+def test_a_secret_of_the_first_of_two_failed_updates(provider, emulator):
     state = provider.up(NETWORK, network())
-    outage = {"status": 504, "headers": {"Retry-After": "0"}, "body": fault("GatewayTimeout")}
-    emulator.script(method="PUT", times=99, **outage)
-    edited = network(tags={"k": Secret("hush-hush")}, flowTimeoutInMinutes=10)
-    partial = failure_of(provider.up, NETWORK, edited, state).partial
+    emulator.script(method="PUT", status=504, headers={"Retry-After": "0"}, times=99)
+    for tags in (Secret({"k": "hush-hush"}), {"a": "b"}):
+        edited = network(tags=tags, flowTimeoutInMinutes=10)
+        state = failure_of(provider.up, NETWORK, edited, state).partial
     emulator.drift(NETWORK_ID, {"tags": {"k": "hush-hush"}})
-    refreshed = provider.read(partial)
-    assert reveal(refreshed.outputs)["tags"] == {"k": "hush-hush"}
-    assert_hidden("hush-hush", provider, partial.outputs, refreshed.outputs)
+    assert_hidden("hush-hush", provider, state.outputs, provider.read(state).outputs)
 
 
 def test_a_secret_that_a_write_only_carries_stays_out_of_its_error(provider, emulator):
@@ -203,3 +216,14 @@ def test_declaring_as_a_secret_what_the_outputs_hold_in_clear_is_an_update(provi
     emulator.drift(NETWORK_ID, {"tags": {"k": "hush-hush"}})
     state = provider.up(NETWORK, network(tags={"k": Secret("hush-hush")}), provider.read(state))
     assert_hidden("hush-hush", provider, state.outputs)
+
+
+def test_a_new_secret_is_found_in_a_list_that_azure_has_reordered(provider, emulator):
+    def table(prefix):
+        routes = [{"name": name, "nextHopType": "None"} for name in "ab"]
+        routes[0]["addressPrefix"] = prefix
+        return {**PLACED, "routeTableName": "t", "routes": routes}
+
+    state = provider.up("network:RouteTable", table("10.0.0.0/8"))
+    state.outputs["routes"].reverse()
+    assert provider.plan(state, table(Secret("10.0.0.0/8"))).changes

@@ -16,6 +16,10 @@ def output(name, key="id"):
     return {"$output": [name, key]}
 
 
+def secret(value):
+    return {"$secret": value}
+
+
 def declare(stack, **resources):
     """Makes these, by logical name, the whole of a stack that runs `PROGRAM`."""
     (stack.folder / "resources.json").write_text(json.dumps(resources))

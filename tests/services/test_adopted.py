@@ -53,6 +53,15 @@ def test_deleting_tags_spares_only_those_that_this_run_has_made_anew(provider, e
     assert provider.read(new).outputs["properties"]["tags"] == {"new": "1", "both": "1"}
 
 
+def test_a_tag_that_moves_from_a_deleted_resource_to_another_stays(provider, emulator):
+    first = {"scope": SCOPE, "properties": {"tags": {"a": "1"}}}
+    old = provider.up("resources:TagAtScope", first)
+    other = provider.up(old.token, {**first, "properties": {"tags": {"b": "2"}}}, name="other")
+    provider.up(old.token, {**first, "properties": {"tags": {"a": "1", "b": "2"}}}, other)
+    provider.delete(old)
+    assert emulator.resource(SCOPE)["tags"] == {"a": "1", "b": "2"}
+
+
 def test_tags_that_were_removed_before_a_refusal_are_written_again(provider, emulator):
     first = {"scope": SCOPE, "properties": {"tags": {"a": "1"}}}
     state = provider.up("resources:TagAtScope", first)

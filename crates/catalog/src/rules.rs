@@ -159,8 +159,13 @@ impl Rules {
         self.quirks.iter().filter_map(|quirk| if let Quirk::Wait(wait) = quirk { Some(wait) } else { None })
     }
 
+    /// The wire paths of the lists whose items are also resources of their own.
+    pub fn child_lists(&self) -> impl Iterator<Item = &str> {
+        self.marks.iter().filter(|(_, mark)| matches!(mark, Mark::Children(_))).map(|(path, _)| path.as_str())
+    }
+
     pub fn has_children(&self) -> bool {
-        self.marks.iter().any(|(_, mark)| matches!(mark, Mark::Children(_)))
+        self.child_lists().next().is_some()
     }
 
     pub fn has(&self, path: &str, mark: &Mark) -> bool {

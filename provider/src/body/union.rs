@@ -31,5 +31,5 @@ pub fn union(place: &Place, first: &Value, second: &Value) -> Value {
         }
         _ => return first.clone(),
     };
-    joined.secret_if(first.is_secret())
+    joined.secret_if(first.is_secret() || second.is_secret())
 }

@@ -1,6 +1,5 @@
 //! A parent's write holds its children. At an older API version than theirs, it would strip what that version lacks.
 
-use aznative_catalog::Mark;
 use aznative_catalog::naming::{is_preview, version_order};
 use pulumi_rpc::Value;
 
@@ -38,8 +37,7 @@ pub async fn write_for<'a>(
     at_newest.target = newer.target.clone();
     let body = at_newest.merge(live.body()).body;
 
-    let mut lists = target.def().rules.marks.iter().filter(|(_, mark)| matches!(mark, Mark::Children(_)));
-    let stripped = lists.find_map(|(path, _)| {
+    let stripped = target.def().rules.child_lists().find_map(|path| {
         let places = [target, &newer.target].map(|target| target.body_place().at(&body, &WirePath::parse(path)));
         only_in_newer(&places, write.body.at(path), body.at(path)?)
     });

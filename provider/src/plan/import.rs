@@ -1,6 +1,6 @@
 //! The inputs of a program that would make a resource just as it is, and what of them stays unowned.
 
-use aznative_catalog::{Direction, Mark, Param, Role};
+use aznative_catalog::{Direction, Param, Role};
 use pulumi_rpc::Value;
 
 use crate::body::items;
@@ -28,17 +28,21 @@ pub fn imported_inputs(target: &Target, named: Vec<(&'static Param, Value)>, liv
     Inputs { values, versions: target.versions(), is_imported: true, has_random_name: false }
 }
 
-/// Takes out of `old` each list of children that the program now leaves out of an imported resource, and gives their
-/// paths. The engine copies an ignored value from the import into the inputs, where it looks as if it was declared.
+/// Takes out of `old` each list of children that the program now leaves out and may never have declared, and gives
+/// their paths. The engine copies an ignored value from an import into the inputs, where it looks declared. Only a
+/// write learns from the engine that a list is not ignored, and so can claim it.
 pub fn release_children(target: &Target, stored: &Stored, old: &mut Body, new: &Body) -> Vec<WirePath> {
-    let Some(carried) = stored.record.carried.as_ref().filter(|_| !stored.inputs.is_imported) else {
-        return Vec::new();
+    let record = &stored.record;
+    let has_items =
+        |body: &Option<Body>, path: &str| body.as_ref().is_some_and(|body| !items(body.at(path)).is_empty());
+    let is_in_doubt = |path: &&str| {
+        let is_claimed = record.claimed.iter().any(|claimed| claimed == path) || has_items(&record.attempted, path);
+        has_items(&record.carried, path) && !is_claimed && !stored.inputs.is_imported
     };
-    let lists = target.def().rules.marks.iter().filter(|(_, mark)| matches!(mark, Mark::Children(_)));
     let is_left_out = |path: &&str| {
         let is_unknown = path.match_indices('.').any(|(end, _)| new.at(&path[..end]).is_some_and(Value::is_unknown));
-        new.at(path).is_none() && !is_unknown && !items(carried.at(path)).is_empty()
+        new.at(path).is_none() && !is_unknown
     };
-    let left_out = lists.map(|(path, _)| path.as_str()).filter(is_left_out);
-    left_out.filter(|path| !items(old.take(path).as_ref()).is_empty()).map(WirePath::parse).collect()
+    let lists = target.def().rules.child_lists().filter(is_in_doubt).filter(is_left_out);
+    lists.filter(|path| !items(old.take(path).as_ref()).is_empty()).map(WirePath::parse).collect()
 }

@@ -152,7 +152,7 @@ impl Sides<'_> {
         let mut found = compare(&target.body_place(), &old, &new, &live, options);
         if !options.follows_import && found.differences.is_empty() {
             // Only an update can take a value's clear text out of the stored outputs.
-            let concealed = newly_secret(&old, &new, &live);
+            let concealed = newly_secret(&target.body_place(), Some(&old), &new, &live);
             found.differences.extend(concealed.map(|path| (path, ChangeKind::Update, Verdict::Update)));
         }
 

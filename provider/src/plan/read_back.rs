@@ -16,6 +16,8 @@ pub struct ReadBack {
 pub struct Snapshots<'v> {
     pub old: Option<&'v Value>,
     pub new: Option<&'v Value>,
+    /// `old` without what failed updates added.
+    pub written: Option<&'v Value>,
     pub baseline: Option<&'v Value>,
     /// Azure's answers on either side of the write.
     pub before: Option<&'v Value>,
@@ -35,8 +37,15 @@ pub struct Reader<'a> {
 impl<'v> Snapshots<'v> {
     fn under(self, key: &str) -> Snapshots<'v> {
         let at = |object| entry(object, key);
-        let Snapshots { old, new, baseline, before, after } = self;
-        Snapshots { old: at(old), new: at(new), baseline: at(baseline), before: at(before), after: at(after) }
+        let Snapshots { old, new, written, baseline, before, after } = self;
+        Snapshots {
+            old: at(old),
+            new: at(new),
+            written: at(written),
+            baseline: at(baseline),
+            before: at(before),
+            after: at(after),
+        }
     }
 }
 
@@ -98,7 +107,7 @@ impl<'a> Reader<'a> {
         let is_respelt = || map.keys().any(|other| key_form(other).eq_ignore_ascii_case(&key_form(key)));
         match (seen.new, seen.before, seen.after) {
             _ if self.is_ignored() => seen.baseline.cloned(),
-            (Some(new), None, None) if seen.old.is_none() && !place.is_unreadable() && !is_respelt() => {
+            (Some(new), None, None) if seen.written.is_none() && !place.is_unreadable() && !is_respelt() => {
                 if new.as_str() == Some("") { None } else { self.had_no_effect(new) }
             }
             (None, Some(_), Some(_)) if was_declared && self.should_have_gone(seen.old, seen.baseline) => None,
@@ -121,22 +130,27 @@ impl<'a> Reader<'a> {
         if !is_itemised {
             return self.whole(place, seen.new?, seen);
         }
-        let others = [seen.old, seen.baseline, seen.before].map(items);
+        let others = [seen.old, seen.written, seen.baseline, seen.before].map(items);
         let partners = |list| {
             let pairings = others.map(|other| pair(list, other));
-            move |at: usize| [0, 1, 2].map(|side| pairings[side].sure_partner_in(at, others[side]))
+            move |at: usize| [0, 1, 2, 3].map(|side| pairings[side].sure_partner_in(at, others[side]))
         };
         let (of_new, of_after, item) = (partners(new), partners(after), place.item());
         // An item that has just appeared may be a declared one under a key that Azure has respelt.
-        let has_newcomer = with_after.unpaired(after.len()).into_iter().any(|at| of_after(at)[2].is_none());
+        let has_newcomer = with_after
+            .unpaired(after.len())
+            .into_iter()
+            .map(&of_after)
+            .any(|[.., baseline, before]| before.is_none() || (self.follows_failure && baseline.is_none()));
 
         let mut kept: Vec<Option<Value>> = after.iter().cloned().map(Some).collect();
         for (at, value) in new.iter().enumerate() {
-            let [old, baseline, before] = of_new(at);
-            let inner = Snapshots { old, new: Some(value), baseline, before, after: with_after.partner_in(at, after) };
+            let [old, written, baseline, before] = of_new(at);
+            let inner =
+                Snapshots { old, new: Some(value), written, baseline, before, after: with_after.partner_in(at, after) };
             self.within(Step::Index(at), |this| match with_after.partner(at) {
                 Some(position) => kept[position] = this.value(&item, inner),
-                None if old.is_none() && !has_newcomer && !this.follows_failure && !place.is_unreadable() => {
+                None if written.is_none() && !has_newcomer && !place.is_unreadable() => {
                     kept.push(this.had_no_effect(value));
                 }
                 // It was there once, so it has drifted away.
@@ -144,7 +158,7 @@ impl<'a> Reader<'a> {
             });
         }
         for at in with_after.unpaired(after.len()).into_iter().filter(|_| seen.old.is_some() && !place.is_children()) {
-            let [old, baseline, before] = of_after(at);
+            let [old, _, baseline, before] = of_after(at);
             if before.is_some() && !place.is_filler(&after[at]) && self.should_have_gone(old, baseline) {
                 kept[at] = None;
             }
@@ -163,14 +177,14 @@ impl<'a> Reader<'a> {
         if self.follows_failure && !is_as_baseline {
             return seen.after.cloned();
         }
-        if seen.old.is_some() && same(place, seen.old, Some(new), Compare::Programs) {
+        if seen.written.is_some() && same(place, seen.written, Some(new), Compare::Programs) {
             // It drifted, and writing it again has not put it back.
             return if is_as_baseline { seen.after.cloned() } else { seen.baseline.cloned() };
         }
         // Azure leaves out many values that it has taken, so its silence proves nothing.
         let Live::Known(after) = live else { return None };
-        let answers_otherwise = match seen.old {
-            Some(old) => !is_within(place, old, seen.baseline),
+        let answers_otherwise = match seen.written {
+            Some(written) => !is_within(place, written, seen.baseline),
             None => place.is_unreadable(),
         };
         let leaves_it_to_azure = new.as_str().is_some() && is_empty(new) && !place.is_users_text();

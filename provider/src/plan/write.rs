@@ -59,6 +59,10 @@ impl<'a> Update<'a> {
         Body(union(&self.target.body_place(), declared, attempted))
     }
 
+    fn ignores(&self, path: &str) -> bool {
+        self.ignored.iter().any(|ignored| ignored.covers(&WirePath::parse(path)))
+    }
+
     /// `live` is none if Azure shows nothing.
     pub fn merge(&self, live: Option<&Body>) -> Merged {
         let sources = Sources {
@@ -106,6 +110,7 @@ impl<'a> Update<'a> {
         let snapshots = Snapshots {
             old: Some(self.old.as_ref().unwrap_or(&self.previous)),
             new: Some(&self.declared),
+            written: Some(&self.previous),
             baseline: Some(&self.baseline),
             before: before.map(|before| &before.0),
             after: Some(after),
@@ -125,8 +130,13 @@ impl<'a> Update<'a> {
         // We sent a value that the program has dropped, such as an immutable one. Later writes must send it too.
         let sent_undeclared = self.old.as_ref().is_some_and(|old| !kept(&place, old, &self.declared, sent).is_empty());
         let carries = self.record.carried.is_some() || sent_undeclared;
+        let is_claimed = |path: &&str| {
+            self.declared.at(path).is_some() && (!self.ignores(path) || self.record.claimed.iter().any(|it| it == path))
+        };
+        let claimed = self.target.def().rules.child_lists().filter(|_| carries).filter(is_claimed);
         Record {
             is_unfinished: false,
+            claimed: claimed.map(str::to_owned).collect(),
             baseline: (read_back.baseline != *after).then_some(read_back.baseline),
             attempted: None,
             carried: carries.then(|| Body(union(&place, sent, &self.declared))),
@@ -136,10 +146,15 @@ impl<'a> Update<'a> {
 
     /// For a write that may have landed. Nothing of it enters the baseline.
     pub fn record_of_failure(&self) -> Record {
+        let mut declared = self.declared.clone();
+        // An ignored list goes as Azure has it, so there is nothing in it to take back.
+        for path in self.target.def().rules.child_lists().filter(|path| self.ignores(path)) {
+            declared.take(path);
+        }
         Record {
             is_unfinished: true,
             baseline: Some(self.baseline.clone()),
-            attempted: Some(self.with_attempted(&self.declared)),
+            attempted: Some(self.with_attempted(&declared)),
             ..self.record.clone()
         }
     }

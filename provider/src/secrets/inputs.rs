@@ -3,6 +3,7 @@
 use pulumi_rpc::{Path, Step, Value};
 
 use super::Secrets;
+use crate::body::{Compare, Pairing, Place, entry, items};
 use crate::shape::program_path;
 use crate::target::Target;
 use crate::values::{Inputs, WirePath};
@@ -25,17 +26,30 @@ pub fn conceal_inputs(target: &Target, inputs: &mut Inputs) {
 }
 
 /// The path of a value that has become a secret, and that the stored outputs still hold in clear text.
-pub fn newly_secret(old: &Value, new: &Value, stored: &Value) -> Option<WirePath> {
-    let within = |step: Step, new: &Value| {
-        let mut path = newly_secret(old.step(&step).unwrap_or(&Value::Null), new, stored.step(&step)?)?;
+pub fn newly_secret(place: &Place, old: Option<&Value>, new: &Value, stored: &Value) -> Option<WirePath> {
+    let below = |step: Step, mut path: WirePath| {
         path.0.0.insert(0, step);
-        Some(path)
+        path
     };
     match new {
-        _ if old.is_secret() || stored.is_secret() => None,
+        _ if old.is_some_and(Value::is_secret) || stored.is_secret() => None,
         Value::Secret(_) => (!stored.is_null()).then(WirePath::default),
-        Value::Object(map) => map.iter().find_map(|(key, inner)| within(key.as_str().into(), inner)),
-        Value::Array(items) => items.iter().enumerate().find_map(|(at, item)| within(Step::Index(at), item)),
+        Value::Object(map) => {
+            let place = place.narrowed(new);
+            map.iter().find_map(|(key, inner)| {
+                let path = newly_secret(&place.key(key), entry(old, key), inner, entry(Some(stored), key)?)?;
+                Some(below(key.as_str().into(), path))
+            })
+        }
+        Value::Array(list) if new.any(&Value::is_secret) => {
+            let (old, stored) = (items(old), items(Some(stored)));
+            let [with_old, with_stored] =
+                [old, stored].map(|other| Pairing::of(place, list, other, Compare::WithAzure));
+            list.iter().enumerate().find_map(|(at, item)| {
+                let (old, stored) = (with_old.partner_in(at, old), with_stored.partner_in(at, stored)?);
+                Some(below(Step::Index(at), newly_secret(&place.item(), old, item, stored)?))
+            })
+        }
         _ => None,
     }
 }

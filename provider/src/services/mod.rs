@@ -79,7 +79,7 @@ pub trait Behaviour: Sync {
         false
     }
 
-    /// Whether several resources can each own a part of one id. Then `delete` itself must spare what this run has made.
+    /// Whether several resources can each own a part of one id. Then `delete` itself must spare what this run wrote.
     fn shares_id(&self) -> bool {
         false
     }

@@ -32,6 +32,9 @@ impl Behaviour for TagAtScope {
 
     /// Removes first, because a scope holds only so many tags.
     async fn write(&self, resource: &ArmResource<'_>, write: &Write) -> Result<Body> {
+        if write.old.is_some() {
+            resource.session.note_share(&resource.id, owner(resource), resource.declared.clone());
+        }
         if !write.live.exists() {
             // There is nothing to merge with, and a PATCH needs something that exists.
             return resource.write(write).await;
@@ -48,11 +51,16 @@ impl Behaviour for TagAtScope {
     }
 
     async fn delete(&self, resource: &ArmResource<'_>) -> Result<()> {
-        let others = resource.session.other_shares(&resource.id, resource.stored.record.creation.as_deref());
+        let others = resource.session.other_shares(&resource.id, owner(resource));
         let mut spared = Body::default();
         spared.set(TAGS, Value::Object(others.iter().flat_map(|share| wire::without_nulls(share, TAGS)).collect()));
         unless_gone(remove(resource, &resource.declared, &spared).await).map(drop)
     }
+}
+
+/// Tells it from the others at its scope. An imported one has no `creation`.
+fn owner<'a>(resource: &ArmResource<'a>) -> &'a str {
+    resource.stored.record.creation.as_deref().unwrap_or(&resource.urn.0)
 }
 
 /// The tags of `live` that `declared` has too, as that spells them.

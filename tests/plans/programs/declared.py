@@ -12,6 +12,8 @@ def linked(value):
     match value:
         case {"$output": [name, output]}:
             return getattr(resources[name], output)
+        case {"$secret": inner}:
+            return pulumi.Output.secret(inner)
         case dict():
             return {key: linked(item) for key, item in value.items()}
         case list():

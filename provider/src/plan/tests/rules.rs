@@ -224,6 +224,12 @@ rules! {
     a_refresh_does_not_finish_a_failed_write: ADDRESS => [
         Create, declare!("idleTimeoutInMinutes": 9), WriteAndFail, Refresh, PlansAWriteWithNoEdit, Write, plans_nothing(),
     ];
+    a_retry_that_azure_ignores_is_named: ENVIRONMENT => [
+        declare!("workloadProfiles": [{"name": "a"}], "tags": {"a": "1"}), Create,
+        AzureAdds(json!({"kind": "theirs"})),
+        declare!("workloadProfiles": [{"name": "a"}, {"name": "b"}], "tags": {"b": "2"}, "kind": "own"), FailWithNoEffect,
+        WriteInVain(&["kind", "properties.workloadProfiles[1]", "tags.b"]),
+    ];
     taking_back_a_failed_edit_removes_what_landed: ENVIRONMENT => [
         declare!("workloadProfiles": [{"name": "own"}]), Create,
         declare!("workloadProfiles": [{"name": "own"}, {"name": "new"}]), WriteAndFail, Refresh,
@@ -285,6 +291,15 @@ rules! {
         drift!("subnets": [{"name": "a"}]), Import, declare!("subnets": [{"name": "a"}]), RunUnchanged,
         declare!("subnets": null), plans_nothing(), Sends("properties.subnets", json!([{"name": "a"}])),
         declare!("subnets": []), plans("subnets", UPDATE), Sends("properties.subnets", json!([])),
+    ];
+    imported_children_stay_after_a_failed_write_that_ignored_them: NETWORK => [
+        drift!("subnets": [{"name": "a"}]), Import, declare!("subnets": [{"name": "a"}]), Ignore("subnets"), RunUnchanged,
+        declare!("flowTimeoutInMinutes": 9), Write, declare!("flowTimeoutInMinutes": 8), WriteAndFail,
+        HeedAll, declare!("subnets": null), Sends("properties.subnets", json!([{"name": "a"}])),
+    ];
+    children_that_a_write_has_declared_leave_with_their_list: NETWORK => [
+        drift!("subnets": [{"name": "apart"}]), Import, declare!("subnets": [{"name": "own"}]), Write,
+        declare!("subnets": null), plans("subnets", UPDATE), Sends("properties.subnets", json!([{"name": "apart"}])),
     ];
     an_import_does_not_carry_a_masked_value: ADDRESS => [
         Drift(json!({"tags": {"a": "****", "b": "1"}})), Import, declare!("idleTimeoutInMinutes": 9),
