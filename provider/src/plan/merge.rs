@@ -3,6 +3,7 @@
 use aznative_catalog::{Mark, Trait, Type};
 use pulumi_rpc::{Map, Path, Step, Value};
 
+use super::hazards::{Hazard, SecretSearch, is_bare_name};
 use crate::body::{
     Compare, Live, Pairing, Place, Writable, all_keys, are_keyed_alike, entry, is_masked, items, key_form,
     parse_override,
@@ -21,17 +22,6 @@ pub struct Sources<'v> {
     pub live: Option<&'v Value>,
     /// Has a value wherever the live one must be carried along, though no program declares it.
     pub carried: Option<&'v Value>,
-}
-
-/// What a write could lose.
-#[derive(Clone, Debug, PartialEq)]
-pub enum Hazard {
-    /// Azure holds a secret that we cannot read. With the name of the item that has it, which the program may lack.
-    ErasesSecret(Option<String>),
-    /// An ignored path leads into a list whose items cannot be told apart.
-    ItemsUnclear,
-    /// Azure does not show an ignored value, so the one last deployed goes again.
-    ResendsIgnored,
 }
 
 pub struct Merged {
@@ -172,7 +162,7 @@ impl<'a> Merger<'a> {
             }
         }
         if new.is_some() && live.is_some_and(|live| is_bare_name(place, live)) {
-            self.find_missing_secret(place, &merged);
+            self.secret_search().find_missing_secret(place, &merged);
         }
         let is_carried_empty =
             carried.and(live).is_some_and(|live| live.as_object().is_some_and(Map::is_empty)) && old.is_none();
@@ -287,47 +277,19 @@ impl<'a> Merger<'a> {
             let keys = [Trait::OwnId, Trait::Name].into_iter().filter_map(|which| place.key_with(which));
             members.extend(keys.filter_map(|key| Some((key.to_owned(), live.get(key)?.clone()))));
         }
-        self.find_hidden_secrets(place, &child);
+        self.secret_search().find_hidden_secrets(place, &child);
         Some(child)
     }
 
     /// Sends a live value back, and notes any secret in it that this would erase.
     fn carry(&mut self, place: &Place, live: &Value) -> Option<Value> {
         let carried = self.writable.of(place, live)?;
-        self.find_hidden_secrets(place, &carried);
+        self.secret_search().find_hidden_secrets(place, &carried);
         Some(carried)
     }
 
-    fn find_hidden_secrets(&mut self, place: &Place, carried: &Value) {
-        match carried.plain() {
-            Value::Array(list) => {
-                let item = place.item();
-                list.iter().enumerate().for_each(|(at, value)| {
-                    self.within(Step::Index(at), |this| this.find_hidden_secrets(&item, value))
-                });
-            }
-            Value::Object(map) => {
-                let place = place.narrowed(carried);
-                map.iter().for_each(|(key, value)| {
-                    self.within(key.as_str().into(), |this| this.find_hidden_secrets(&place.key(key), value))
-                });
-                self.find_missing_secret(&place, map);
-            }
-            masked if is_masked(masked) => self.hazards.push((self.path.clone(), Hazard::ErasesSecret(None))),
-            _ => {}
-        }
-    }
-
-    fn find_missing_secret(&mut self, place: &Place, sent: &Map) {
-        let is_bare = is_only_a_name(place, sent.keys());
-        let properties = place.shape.object().into_iter().flat_map(|object| &object.properties);
-        let mut missing =
-            properties.filter(|p| !p.read_only && (is_bare || p.required) && !sent.contains_key(p.wire.as_str()));
-        if let Some(secret) = missing.find(|property| place.key(&property.wire).is_secret()) {
-            let name = place.key_with(Trait::Name).and_then(|key| sent.get(key));
-            let name = name.filter(|name| !name.is_secret() && !self.is_in_secret).and_then(Value::to_text);
-            self.hazards.push((self.path.join(secret.wire.as_str()), Hazard::ErasesSecret(name)));
-        }
+    fn secret_search(&mut self) -> SecretSearch<'_> {
+        SecretSearch { path: &mut self.path, found: &mut self.hazards, hides_names: self.is_in_secret }
     }
 }
 
@@ -335,16 +297,6 @@ impl<'a> Merger<'a> {
 fn is_other_variant(place: &Place, first: &Value, second: &Value) -> bool {
     let [first, second] = [first, second].map(|value| place.shape.narrowed(value).object().map(std::ptr::from_ref));
     first != second
-}
-
-/// An item that comes back as a name alone is there only for the secret that it holds.
-fn is_bare_name(place: &Place, live: &Value) -> bool {
-    let filled = live.as_object().into_iter().flatten().filter(|(_, value)| !value.is_null());
-    is_only_a_name(place, filled.map(|(key, _)| key))
-}
-
-fn is_only_a_name<'k>(place: &Place, keys: impl Iterator<Item = &'k String>) -> bool {
-    place.is_element() && keys.map(|key| place.key(key).is(Trait::Name)).eq([true])
 }
 
 /// What undoes a value that Azure keeps when it is merely left out.

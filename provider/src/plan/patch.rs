@@ -2,7 +2,8 @@
 
 use pulumi_rpc::{Map, Path, Value};
 
-use super::merge::{Hazard, Merged, Merger, Sources};
+use super::hazards::Hazard;
+use super::merge::{Merged, Merger, Sources};
 use crate::body::{Compare, Live, Place, Writable, entry, is_arm_id, is_empty, is_within, items, same};
 use crate::target::Target;
 use crate::values::{Body, Leaves, WirePath};
