@@ -125,7 +125,7 @@ pub fn known_replies(rules: &Rules, method: Method) -> impl Iterator<Item = Know
     let during = match method {
         Method::Get | Method::Head => During::Read,
         Method::Delete => During::Delete,
-        Method::Put | Method::Patch | Method::Post => During::Write,
+        _ => During::Write,
     };
     rules.waits().filter(move |wait| wait.on.is_none_or(|on| on == during)).map(|wait| KnownReply {
         code: wait.code.as_deref().map(str::to_owned),

@@ -149,6 +149,10 @@ impl Record {
         self.baseline.as_ref().is_some_and(Body::is_blank)
     }
 
+    pub fn has_claimed(&self, list: &str) -> bool {
+        self.claimed.iter().any(|claimed| claimed == list)
+    }
+
     /// For an action that may have run with these inputs.
     pub fn of_action_in_doubt(inputs: &Inputs) -> Record {
         Record {

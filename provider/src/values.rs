@@ -165,6 +165,10 @@ impl WirePath {
         self.0.covers(&other.0)
     }
 
+    pub fn is_within_any(&self, others: &[WirePath]) -> bool {
+        others.iter().any(|other| other.covers(self))
+    }
+
     /// Whether either lies within the other.
     pub fn overlaps(&self, other: &WirePath) -> bool {
         self.steps().iter().zip(other.steps()).all(|(mine, theirs)| mine.covers(theirs) || theirs.covers(mine))

@@ -81,7 +81,7 @@ impl<'a> Call<'a> {
         let body = match serde_json::from_slice(content) {
             Ok(body) => body,
             Err(_) if content.is_empty() => Value::Null,
-            Err(_) if (self.request.method.writes() || self.carries_outcome) && is_plain_result(content) => {
+            Err(_) if (!self.request.method.is_safe() || self.carries_outcome) && is_plain_result(content) => {
                 Value::String(String::from_utf8_lossy(content).into_owned())
             }
             Err(error) => {
@@ -92,7 +92,7 @@ impl<'a> Call<'a> {
                 };
                 let predicate = format!("was answered with HTTP {} and {why}", reply.status);
                 let error = self.subject.failure(&predicate, reply.status, &reply.headers, &Default::default());
-                return Err(error.landed_if(self.request.method.writes()));
+                return Err(error.landed_if(!self.request.method.is_safe()));
             }
         };
         Ok(Response { status: reply.status, body, size: reply.body.len(), headers: reply.headers })
@@ -144,7 +144,7 @@ impl<'a> Call<'a> {
             }
         };
         self.log(&exchange, number);
-        let reply = reply.map_err(|stopped| self.subject.stopped(stopped).landed_if(self.request.method.writes()))?;
+        let reply = reply.map_err(|stopped| self.subject.stopped(stopped).landed_if(!self.request.method.is_safe()))?;
         let reply = reply.map_err(|error| self.unanswered(&error))?;
         pace.observe(&reply);
         if reply.is_success() { Ok(reply) } else { Err(self.rejected(&reply, pace).await) }
@@ -188,7 +188,7 @@ impl<'a> Call<'a> {
         };
         let origin = self.request.url.origin().ascii_serialization();
         let error = self.subject.error(&format!("failed at {origin}: {error}"));
-        Error { transient, ..error }.landed_if(seen && self.request.method.writes())
+        Error { transient, ..error }.landed_if(seen && !self.request.method.is_safe())
     }
 
     async fn rejected(&self, reply: &HttpReply, pace: &Pace) -> Error {
@@ -199,7 +199,7 @@ impl<'a> Call<'a> {
         // Storage has been seen to answer "busy" to a create, and then make the account. That is the only
         // such case known, and an action that failed whenever its resource is busy would be of little use.
         let is_conflict = status == 409 && !self.is_once && error.transient == Some(Transient::Busy);
-        error.landed = self.request.method.writes() && (is_outage || is_conflict);
+        error.landed = !self.request.method.is_safe() && (is_outage || is_conflict);
         error.gone = status == 404 && fault.means_gone(self.request.url.path());
 
         if error.transient == Some(Transient::Throttled) && error.retry_after != Some(Duration::ZERO) {

@@ -66,7 +66,7 @@ impl Client {
         let mut budget = Budget::default();
         loop {
             let first = match call.json().await {
-                Ok(first) if method.writes() => first,
+                Ok(first) if !method.is_safe() => first,
                 Ok(reply) if reply.status != 202 => return Ok(reply),
                 Ok(accepted) => accepted,
                 Err(error) if error.gone && method == Method::Delete => {
@@ -76,7 +76,7 @@ impl Client {
             };
             let error = match Operation::new(&call, cloud, request.long_running, first).wait().await {
                 Ok(result) => return Ok(result),
-                Err(error) => Error { gone: false, ..error }.landed_if(method.writes()),
+                Err(error) => Error { gone: false, ..error }.landed_if(!method.is_safe()),
             };
             // An operation that lost a race for a lock is started again. An action may not be safe to repeat.
             if method == Method::Post {

@@ -42,7 +42,7 @@ impl Pace {
         let (kind, per_second) = match request.method {
             Method::Get | Method::Head => ("reads", 25),
             Method::Delete => ("deletes", 10),
-            Method::Put | Method::Patch | Method::Post => ("writes", 10),
+            _ => ("writes", 10),
         };
         let (origin, path) = (request.url.origin().ascii_serialization(), request.url.path().to_lowercase());
         let subscription = format!("{origin} {} {kind}", subscription_of(&path).unwrap_or_default());

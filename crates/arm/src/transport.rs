@@ -164,7 +164,8 @@ impl Transport for Network {
         }
         let timeout = REPLY_TIMEOUT + Duration::from_secs(body.len() as u64 / SLOWEST_UPLOAD_BYTES_PER_SECOND);
         let pool = self.pool(&url).await?;
-        let mut reply = pool.request(method.http(), url).headers(headers).body(body).timeout(timeout).send().await?;
+        let method = method.as_str().parse().expect("every method's name is valid in HTTP");
+        let mut reply = pool.request(method, url).headers(headers).body(body).timeout(timeout).send().await?;
         if reply.content_length().is_some_and(|length| length > MAX_REPLY_BYTES as u64) {
             return Err(TransportError::TooLarge);
         }

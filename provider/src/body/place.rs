@@ -71,12 +71,13 @@ impl Place {
             None if is_element => Traits::guess(wire, &Type::Any).with(Trait::Credential, false),
             None => Traits::guess(wire, &Type::Any),
         };
+        let names_a_region = traits.has(Trait::Name) && self.is(Trait::Region);
         let mut place = Place {
             shape: self.shape.child(wire),
             property,
             path: if is_element { self.path.clone() } else { spelt_out.clone() },
             is_element,
-            traits,
+            traits: if names_a_region { traits.with(Trait::Region, true) } else { traits },
             ..*self
         };
         let (depth, inherited) = (place.path.len(), &mut place.inherited);
@@ -88,9 +89,8 @@ impl Place {
         } else if property.is_some_and(|property| property.create_only) && !inherited.is_mutable {
             inherited.fixed.get_or_insert((Fixed::BySpec, depth));
         }
-        let marks = || self.rules.at(&spelt_out);
         // What is an object in one version may be a map in another, so a map's key can have marks too.
-        for mark in marks() {
+        for mark in self.rules.at(&spelt_out) {
             match mark {
                 Mark::Immutable | Mark::ImmutablePresence => inherited.fixed = Some((Fixed::ByOverride, depth)),
                 Mark::SetOnce => inherited.fixed = Some((Fixed::OnceSet, depth)),
@@ -101,10 +101,6 @@ impl Place {
                 Mark::Trait(which, holds) => place.traits = place.traits.with(*which, *holds),
                 _ => {}
             }
-        }
-        let is_no_region = || marks().any(|mark| *mark == Mark::Trait(Trait::Region, false));
-        if self.is(Trait::Region) && place.is(Trait::Name) && !is_no_region() {
-            place.traits = place.traits.with(Trait::Region, true);
         }
         place
     }

@@ -36,7 +36,7 @@ pub fn release_children(target: &Target, stored: &Stored, old: &mut Body, new: &
     let has_items =
         |body: &Option<Body>, path: &str| body.as_ref().is_some_and(|body| !items(body.at(path)).is_empty());
     let is_in_doubt = |path: &&str| {
-        let is_claimed = record.claimed.iter().any(|claimed| claimed == path) || has_items(&record.attempted, path);
+        let is_claimed = record.has_claimed(path) || has_items(&record.attempted, path);
         has_items(&record.carried, path) && !is_claimed && !stored.inputs.is_imported
     };
     let is_left_out = |path: &&str| {

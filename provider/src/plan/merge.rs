@@ -80,7 +80,7 @@ impl<'a> Merger<'a> {
     }
 
     fn is_ignored(&self) -> bool {
-        self.ignored.iter().any(|ignored| ignored.covers(&self.path))
+        self.path.is_within_any(self.ignored)
     }
 
     fn value(&mut self, place: &Place, sources: Sources) -> Option<Value> {

@@ -66,7 +66,7 @@ impl<'a> Reader<'a> {
     }
 
     fn is_ignored(&self) -> bool {
-        self.ignored.iter().any(|ignored| ignored.covers(&self.path))
+        self.path.is_within_any(self.ignored)
     }
 
     /// The declared value goes into the baseline, so that the next refresh finds Azure's to have drifted from it.

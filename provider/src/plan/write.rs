@@ -60,7 +60,7 @@ impl<'a> Update<'a> {
     }
 
     fn ignores(&self, path: &str) -> bool {
-        self.ignored.iter().any(|ignored| ignored.covers(&WirePath::parse(path)))
+        WirePath::parse(path).is_within_any(&self.ignored)
     }
 
     /// `live` is none if Azure shows nothing.
@@ -130,9 +130,8 @@ impl<'a> Update<'a> {
         // We sent a value that the program has dropped, such as an immutable one. Later writes must send it too.
         let sent_undeclared = self.old.as_ref().is_some_and(|old| !kept(&place, old, &self.declared, sent).is_empty());
         let carries = self.record.carried.is_some() || sent_undeclared;
-        let is_claimed = |path: &&str| {
-            self.declared.at(path).is_some() && (!self.ignores(path) || self.record.claimed.iter().any(|it| it == path))
-        };
+        let is_claimed =
+            |path: &&str| self.declared.at(path).is_some() && (!self.ignores(path) || self.record.has_claimed(path));
         let claimed = self.target.def().rules.child_lists().filter(|_| carries).filter(is_claimed);
         Record {
             is_unfinished: false,

@@ -23,7 +23,6 @@ use super::Auth;
 use super::cli::Runner;
 use super::fetch::{LoginFailure, exchange, retrying};
 use super::login::{Login, Proof};
-use crate::Method;
 use crate::cloud::Cloud;
 use crate::settings::spelled;
 use crate::transport::{HttpReply, HttpRequest, Wire};
@@ -167,10 +166,9 @@ struct Bridge {
 
 impl Bridge {
     async fn carry(&self, original: &azure_core::http::Request) -> Result<HttpReply, LoginFailure> {
-        let method = if original.method() == azure_core::http::Method::Get { Method::Get } else { Method::Post };
         let mut url = self.target.clone().unwrap_or_else(|| original.url().clone());
         url.set_query(original.url().query());
-        let mut request = HttpRequest { body: original.body().into(), ..HttpRequest::new(method, url) };
+        let mut request = HttpRequest { body: original.body().into(), ..HttpRequest::new(original.method(), url) };
         for (name, value) in original.headers().iter() {
             request.set_header(name.as_str(), value.as_str()).map_err(|error| error.message)?;
         }

@@ -117,7 +117,7 @@ fn no_write_drops_a_live_child_that_the_program_never_declared() {
     let services = catalog().services().unwrap().into_iter();
     let resources = services.flat_map(|service| service.versions()).flat_map(|version| version.resources());
     for resource in sample(resources.filter(|resource| resource.def.rules.has_children()), 3) {
-        for (path, _) in resource.def.rules.marks.iter().filter(|(_, mark)| matches!(mark, Mark::Children(_))) {
+        for path in resource.def.rules.child_lists() {
             let mut story = Story::of(target(resource));
             let list = story.target.body_place().at(&story.azure, &WirePath::parse(path));
             if list.property.is_none_or(|property| property.read_only) {
