@@ -134,8 +134,8 @@ class Resource:
     basics: dict
     settings: tuple
     is_long_running: bool = True
-    patches_tags: bool = False
-    """An edit of the tags alone goes as a PATCH, which leaves any other drift in place."""
+    patch_replaces_tags: bool = False
+    """Whether a PATCH can remove a tag too."""
     body: dict | None = None
     """What another tool would create it with, if it can be imported."""
     undeclared: tuple | None = None
@@ -148,6 +148,8 @@ class Resource:
     ignored: set = field(default_factory=set)
     is_importing: bool = False
     was_imported: bool = False
+    is_only_imported: bool = False
+    """No update has written it since the import."""
     is_unfinished: bool = False
 
     def declaration(self):
@@ -186,7 +188,11 @@ class Resource:
         return "update" if self.edited() else None
 
     def is_patch(self):
-        return self.patches_tags and not self.is_unfinished and self.edited() == [TAGS]
+        """An edit of the tags alone goes as a PATCH, which leaves any other drift in place."""
+        if self.is_unfinished or self.edited() != [TAGS]:
+            return False
+        dropped = self.stored[TAGS].keys() - self.declared[TAGS].keys()
+        return self.patch_replaces_tags or dropped.isdisjoint(self.live[TAGS])
 
     def carry_out(self, operation):
         if operation == "delete":
@@ -198,11 +204,12 @@ class Resource:
             self.was_imported = False
         elif operation == "update":
             for setting in [TAGS] if self.is_patch() else set(self.settings) - self.ignored:
-                live = self.live[setting] if setting.has_children else {}
+                # What someone has added stays, until a refresh has shown it as drift.
+                live = self.live[setting]
                 others = {key: live[key] for key in live if key not in self.stored[setting]}
                 self.live[setting] = others | self.declared[setting]
                 self.stored[setting] = dict(self.declared[setting])
-        self.is_unfinished = False
+        self.is_unfinished, self.is_only_imported = False, operation == "import"
 
 
 def copy(values):
@@ -220,7 +227,7 @@ def network(name):
         "2024-05-01",
         scenes.network(virtualNetworkName=name),
         (TAGS, Children("subnets", subnet_properties), dns),
-        patches_tags=True,
+        patch_replaces_tags=True,
         body={**scenes.REGION, "properties": space},
         undeclared=("properties.flowTimeoutInMinutes", 12),
     )
@@ -234,7 +241,7 @@ def security_group(name):
         "2024-05-01",
         scenes.security_group(networkSecurityGroupName=name),
         (TAGS, Children("securityRules", rule_properties)),
-        patches_tags=True,
+        patch_replaces_tags=True,
         body=scenes.REGION,
         undeclared=("properties.flushConnection", True),
     )
@@ -251,6 +258,7 @@ def account(name):
         scenes.account(accountName=name, networkRuleSet=closed),
         (TAGS, Firewall(), Scalar("accessTier", "properties.accessTier", ("Hot", "Cool"))),
         is_long_running=False,
+        patch_replaces_tags=True,
         body={**scenes.REGION, **kind, "properties": {"networkAcls": closed}},
         undeclared=("properties.minimumTlsVersion", "TLS1_1"),
     )

@@ -36,6 +36,7 @@ class Walk:
         self.stack, self.emulator, self.random = stack, emulator, random.Random(seed)
         self.seen = Counter()
         self.must_refresh = False
+        self.just_imported = []
         kinds = (model.network, model.security_group, model.account)
         self.parents = [kind(f"own{number}") for number, kind in enumerate(kinds)]
         self.importable = [kind(f"found{number}") for number, kind in enumerate(kinds)]
@@ -80,7 +81,9 @@ class Walk:
         return [r for r in among if not (r.declared or r.stored or r.live)]
 
     def pick_setting(self, wanted=lambda resource, setting: True):
-        pairs = [(r, s) for r in self.deployed() for s in r.settings if wanted(r, s)]
+        # Until the `up` after an import, a current engine stores Azure's values, not the program's.
+        settled = [r for r in self.deployed() if r not in self.just_imported]
+        pairs = [(r, s) for r in settled for s in r.settings if wanted(r, s)]
         return self.pick(pairs)
 
     # The moves.
@@ -108,13 +111,15 @@ class Walk:
         self.note("drift", resource, setting.input, after)
 
     def ignore(self):
-        # Engines differ in what a replacement takes for an ignored value.
-        def is_never_replaced(resource, _):
-            return not any(setting.is_immutable for setting in resource.settings)
+        # Engines differ in what a replacement takes for an ignored value. Ignoring an imported
+        # value is an update that writes nothing, which test_import_engine.py covers.
+        def is_modelled(resource, _):
+            may_be_replaced = any(setting.is_immutable for setting in resource.settings)
+            return not (may_be_replaced or resource.is_only_imported)
 
         ignored = self.pick_setting(lambda resource, setting: setting in resource.ignored)
         lifts = ignored and self.random.random() < 0.4
-        resource, setting = ignored if lifts else self.pick_setting(is_never_replaced)
+        resource, setting = ignored if lifts else self.pick_setting(is_modelled)
         resource.ignored ^= {setting}
         self.note("ignore" if setting in resource.ignored else "heed", resource, setting.input)
 
@@ -186,6 +191,7 @@ class Walk:
         for resource, operation in plan.items():
             resource.carry_out(operation)
             self.seen[operation] += 1
+        self.just_imported = [r for r, operation in plan.items() if operation == "import"]
         self.compare()
 
     def can_fail(self, resource, operation, failure):
