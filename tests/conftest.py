@@ -14,6 +14,7 @@ from devkit.toolchains import TOOLCHAINS, Unavailable
 pytest.register_assert_rewrite("tests.services.scene")
 
 LANGUAGE_TOOLCHAINS = {"python": "venv", "typescript": "node-modules", "go": "go"}
+NO_PLUGINS = Path(__file__).parent / "programs" / "no_plugins"
 ENGINE_TOOLCHAINS = {"old": "pulumi", "current": "pulumi-current"}
 
 
@@ -133,6 +134,11 @@ def new_stack(binaries, emulator, toolchain, tmp_path):
     def create(language, program, sdk, *, engine="old", env=None):
         for name in ("pulumi", ENGINE_TOOLCHAINS[engine], LANGUAGE_TOOLCHAINS[language]):
             toolchain(name)
+        # Without bytecode, every run compiles the SDK again.
+        quick = {"PYTHONDONTWRITEBYTECODE": ""}
+        # The real pip takes a third of each run, and finds a plugin only in an installed SDK.
+        if not any(sdk.glob("*-info")):
+            quick["PYTHONPATH"] = f"{sdk}{os.pathsep}{NO_PLUGINS}"
         return Stack(
             tmp_path / f"stack{next(numbers)}",
             language=language,
@@ -140,7 +146,7 @@ def new_stack(binaries, emulator, toolchain, tmp_path):
             sdk=sdk,
             engine=Engine.named(engine),
             binaries=binaries,
-            env={**emulator.env, **(env or {})},
+            env={**emulator.env, **quick, **(env or {})},
         )
 
     return create

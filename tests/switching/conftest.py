@@ -36,11 +36,7 @@ def installed_stack(new_stack, binaries):
     """Like `new_stack`, but the engine finds the provider where `aznative install` puts it."""
 
     def create(language, program, sdk, *, for_sdk=None, engine="old"):
-        env = {
-            "PULUMI_DISABLE_REGISTRY_RESOLVE": "true",
-            # Without bytecode, every run compiles tens of megabytes of the SDK again.
-            "PYTHONDONTWRITEBYTECODE": "",
-        }
+        env = {"PULUMI_DISABLE_REGISTRY_RESOLVE": "true"}
         stack = new_stack(language, program, sdk, engine=engine, env=env)
         path = stack.env["PATH"].split(os.pathsep)
         stack.env["PATH"] = os.pathsep.join(part for part in path if part != str(binaries.folder))

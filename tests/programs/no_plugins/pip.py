@@ -1,0 +1,3 @@
+"""Answers the `pip list` by which Pulumi's Python host looks for plugins, in an instant."""
+
+print("[]")
