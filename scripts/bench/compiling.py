@@ -40,5 +40,5 @@ def specs(bench: Workbench) -> Iterator[Row]:
 
 def catalog(_: Workbench) -> Iterator[Row]:
     """The size of the committed catalog."""
-    size = sum(file.stat().st_size for file in (DATA / "index.bin", *DATA.glob("services/*")))
+    size = sum(file.stat().st_size for file in (*DATA.glob("*.bin"), *DATA.glob("services/*")))
     yield Row("The committed catalog", megabytes(size), "", "6 MB", size <= 6 * MB)
