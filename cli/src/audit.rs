@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use anyhow::{Result, bail};
 use aznative_catalog::Catalog;
+use aznative_messages::Refused;
 use aznative_provider::{Export, Usage};
 
 use crate::{input, table};
@@ -44,7 +45,10 @@ pub fn run(catalog: &'static Catalog, arguments: &Arguments, out: &mut impl Writ
     let refused: Vec<String> =
         usages.iter().filter(is_refused).map(|it| format!("{} at {}", it.token, it.api_version)).collect();
     if !refused.is_empty() {
-        bail!("--fail-on refuses {}", refused.join(", "));
+        bail!(Refused::new(
+            format!("--fail-on refuses {}", refused.join(", ")),
+            "`aznative versions RESOURCE` shows the versions to move to"
+        ));
     }
     Ok(())
 }

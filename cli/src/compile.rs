@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, bail};
 use aznative_catalog::{Catalog, Name, editions};
 use aznative_codegen::compile::{self, Compiled, Layer, Lock, Options, Overrides, Peer};
+use aznative_messages::Refused;
 use fs_err as fs;
 use indicatif::{ProgressBar, ProgressStyle};
 
@@ -76,10 +77,10 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     compiled.diagnostics.iter().for_each(|fault| eprintln!("warning: {fault}"));
     overruled.for_each(|message| eprintln!("warning: {message}"));
     if compiled.catalog.services() == 0 {
-        bail!(
-            "{} holds no usable spec. Specs stand in specification/<service>/resource-manager/<Namespace>/stable/<version>/",
-            arguments.specs.display()
-        );
+        bail!(Refused::new(
+            format!("{} holds no usable spec", arguments.specs.display()),
+            "Specs stand in specification/<service>/resource-manager/<Namespace>/stable/<version>/"
+        ));
     }
     compiled.write(&arguments.out)?;
     if let Some(folder) = arguments.kept.as_ref().filter(|_| arguments.grow_from.is_some()) {
@@ -126,7 +127,10 @@ fn read_editions(arguments: &Arguments) -> Result<BTreeMap<Name, Lock>> {
         let name = file.file_name().and_then(|name| name.to_str()?.strip_suffix(".lock"));
         let Some(name) = name.filter(|name| *name != editions::BASE) else { continue };
         if !editions::is_dated(name) && !editions::is_peers(name) {
-            bail!("{name:?} is no name for an edition. Give a year and a month, as in 2026-08");
+            bail!(Refused::new(
+                format!("{name:?} is no name for an edition"),
+                "Give a year and a month, as in 2026-08"
+            ));
         }
         let text = fs::read_to_string(&file)?;
         locks.insert(name.into(), Lock::parse(&file.to_string_lossy(), &text)?);
@@ -163,10 +167,10 @@ fn check(arguments: &Arguments, compiled: &Compiled, options: &Options) -> Resul
     }
     if !stale.is_empty() {
         let names: Vec<String> = stale.into_iter().collect();
-        bail!(
-            "the catalog or the lock is not what the sources and overrides give, for: {}. Run `make generate`",
-            names.join(", ")
-        );
+        bail!(Refused::new(
+            format!("the catalog or the lock is not what the sources and overrides give, for: {}", names.join(", ")),
+            "Run `make generate`"
+        ));
     }
     eprintln!("The catalog and the lock are up to date.");
     Ok(())

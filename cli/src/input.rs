@@ -4,6 +4,7 @@ use std::io::{self, IsTerminal, Read};
 use std::path::Path;
 
 use anyhow::{Context, Result, bail};
+use aznative_messages::Refused;
 
 use crate::text::decode;
 
@@ -18,7 +19,7 @@ where
     let file = file.filter(|file| file.as_os_str() != "-");
     let name = file.map_or("standard input".to_owned(), |file| file.display().to_string());
     let (source, size): (Box<dyn Read>, u64) = match file {
-        None if io::stdin().is_terminal() => bail!("there is nothing to read. Run: {example}"),
+        None if io::stdin().is_terminal() => bail!(Refused::new("there is nothing to read", format!("Run: {example}"))),
         None => (Box::new(io::stdin()), 0),
         Some(file) => {
             let file = fs_err::File::open(file)?;
@@ -28,7 +29,10 @@ where
     };
     let (limit, mut bytes) = (MOST_MEBIBYTES << 20, Vec::new());
     if size > limit || source.take(limit + 1).read_to_end(&mut bytes)? as u64 > limit {
-        bail!("{name} is larger than {MOST_MEBIBYTES} MiB, which is the most that aznative reads. Split the stack");
+        bail!(Refused::new(
+            format!("{name} is larger than {MOST_MEBIBYTES} MiB, which is the most that aznative reads"),
+            "Split the stack"
+        ));
     }
     parse(&decode(&bytes, &name)?).context(name)
 }

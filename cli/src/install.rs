@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
 use aznative_catalog::{PACKAGE, pulumi_home};
+use aznative_messages::Refused;
 use aznative_schema::VERSION;
 use fs_err as fs;
 
@@ -26,7 +27,7 @@ pub struct Arguments {
 }
 
 fn plugin_folder() -> Result<PathBuf> {
-    Ok(pulumi_home().context("there is no home folder. Set PULUMI_HOME")?.join("plugins"))
+    Ok(pulumi_home().ok_or_else(|| Refused::new("there is no home folder", "Set PULUMI_HOME"))?.join("plugins"))
 }
 
 pub fn run(arguments: &Arguments, out: &mut impl Write) -> Result<()> {
@@ -45,11 +46,17 @@ pub fn run(arguments: &Arguments, out: &mut impl Write) -> Result<()> {
 
     let for_sdk = arguments.for_sdk.as_deref().map(|version| version.trim_start_matches('v'));
     if let Some(version) = for_sdk.filter(|version| semver::Version::parse(version).is_err()) {
-        bail!("--for-sdk takes the exact version of the SDK, such as 3.28.0, not {version:?}");
+        bail!(Refused::new(
+            format!("--for-sdk cannot take {version:?}"),
+            "Give the exact version of the SDK, such as 3.28.0"
+        ));
     }
     let is_replaced = |peer: &String| peer == VERSION || Some(peer.as_str()) == for_sdk;
     if let Some(version) = peers.iter().find(|peer| is_replaced(peer) && !arguments.force) {
-        bail!("pulumi-azure-native {version} is installed. Add --force to replace it, for every stack on this machine");
+        bail!(Refused::new(
+            format!("pulumi-azure-native {version} is installed"),
+            "Add --force to replace it, for every stack on this machine"
+        ));
     }
     peers.retain(|peer| !is_replaced(peer));
     for version in [VERSION].into_iter().chain(for_sdk) {

@@ -3,6 +3,7 @@
 use anyhow::{Result, bail};
 use aznative_catalog::naming::{Token, version_order};
 use aznative_catalog::{Catalog, Error, PACKAGE, ResourceRef, Service, path};
+use aznative_messages::Refused;
 
 /// A token in any of its spellings.
 pub struct Typed {
@@ -52,9 +53,10 @@ pub fn lineages(catalog: &'static Catalog, text: &str) -> Result<Vec<Vec<Resourc
         _ if text.starts_with('/') => catalog.best_for_id(text.split('?').next().unwrap_or(text))?,
         (None, Some(namespace)) => of_arm_type(catalog, namespace, text)?,
         (None, None) => {
-            bail!(
-                "{text:?} names no resource. Write it as app.ManagedEnvironment, or find it with `aznative list {text}`"
-            )
+            bail!(Refused::new(
+                format!("{text:?} names no resource"),
+                format!("Write it as app.ManagedEnvironment, or find it with `aznative list {text}`")
+            ))
         }
     };
     let mut lineages: Vec<Vec<ResourceRef>> = Vec::new();
@@ -64,7 +66,7 @@ pub fn lineages(catalog: &'static Catalog, text: &str) -> Result<Vec<Vec<Resourc
         }
     }
     if lineages.is_empty() {
-        bail!("no resource has an id like {text}");
+        bail!(Refused::new(format!("no resource has an id like {text}"), "Find its type with `aznative list`"));
     }
     Ok(lineages)
 }
@@ -104,7 +106,7 @@ pub fn one(catalog: &'static Catalog, text: &str) -> Result<Token<'static>> {
         [only] => Ok(Token { namespace: None, ..only.token() }),
         _ => {
             let names: Vec<String> = newest.iter().map(|it| format!("{}.{}", it.token().module, it.def.name)).collect();
-            bail!("{text} is several resources. Name one of {}", names.join(", "))
+            bail!(Refused::new(format!("{text} is several resources"), format!("Name one of {}", names.join(", "))))
         }
     }
 }

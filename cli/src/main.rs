@@ -29,6 +29,7 @@ use std::process::ExitCode;
 use anyhow::{Result, bail};
 use aznative_catalog::Catalog;
 use aznative_codegen::changes;
+use aznative_messages::Refused;
 use clap::{CommandFactory, Parser};
 
 #[global_allocator]
@@ -150,7 +151,10 @@ fn compare_catalogs(old: &Path, new: &Path, accept_breaking: bool, out: &mut imp
     let report = changes::compare_catalogs(Catalog::open(old)?, Catalog::open(new)?)?;
     write!(out, "{report}")?;
     if (!report.moved_defaults.is_empty() || !report.breaking.is_empty()) && !accept_breaking {
-        bail!("these changes could break a program or move a default. To accept them, add --accept-breaking");
+        bail!(Refused::new(
+            "these changes could break a program or move a default",
+            "To accept them, add --accept-breaking"
+        ));
     }
     Ok(())
 }

@@ -5,6 +5,7 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
+use aznative_messages::Refused;
 use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
 use tempfile::NamedTempFile;
 
@@ -14,7 +15,7 @@ const BYTE_ORDER_MARK: &str = "\u{feff}";
 pub fn decode(bytes: &[u8], name: &dyn std::fmt::Display) -> Result<String> {
     let (text, _, is_malformed) = UTF_8.decode(bytes);
     if is_malformed || text.contains('\0') {
-        bail!("{name} is in an encoding that aznative does not read. Save it as UTF-8");
+        bail!(Refused::new(format!("{name} is in an encoding that aznative does not read"), "Save it as UTF-8"));
     }
     Ok(text.into_owned())
 }
@@ -60,7 +61,10 @@ impl TextFile {
         let path = self.path.canonicalize().unwrap_or_else(|_| self.path.clone());
         let permissions = fs::metadata(&path).ok().map(|old| old.permissions());
         if permissions.as_ref().is_some_and(fs::Permissions::readonly) {
-            bail!("{} is read-only. Make it writable, and run the command again", path.display());
+            bail!(Refused::new(
+                format!("{} is read-only", path.display()),
+                "Make it writable, and run the command again"
+            ));
         }
         let staged = Staged::new(&path, &self.bytes(), false)?;
         permissions.map(|old| staged.file.as_file().set_permissions(old)).transpose()?;

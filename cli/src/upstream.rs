@@ -5,6 +5,7 @@ use std::path::Path;
 use std::process::{Command, Stdio};
 
 use anyhow::{Context, Result, bail};
+use aznative_messages::Refused;
 use tempfile::TempDir;
 
 pub struct Checkout {
@@ -63,10 +64,10 @@ impl Checkout {
         let output = command.args(arguments).current_dir(self.root()).stdin(Stdio::null()).output();
         let output = output.context("cannot run git, which this command needs on PATH")?;
         if !output.status.success() {
-            bail!(
-                "cannot get the specs: {}\nTo use a mirror, name it with --from.",
-                String::from_utf8_lossy(&output.stderr).trim()
-            );
+            bail!(Refused::new(
+                format!("cannot get the specs: {}", String::from_utf8_lossy(&output.stderr).trim()),
+                "To use a mirror, name it with --from"
+            ));
         }
         Ok(String::from_utf8_lossy(&output.stdout).into_owned())
     }

@@ -5,6 +5,7 @@ use std::io::Write;
 use anyhow::{Result, bail};
 use aznative_catalog::{Catalog, Error, Provenance, ResourceRef};
 use aznative_codegen::changes::{compare_resources, has_property};
+use aznative_messages::Refused;
 use serde::Serialize;
 
 use crate::lookup::lineages;
@@ -96,7 +97,10 @@ pub fn diff(catalog: &'static Catalog, arguments: &DiffArguments, out: &mut impl
         ref several => {
             let names: Vec<String> =
                 several.iter().map(|(from, _)| format!("{}.{}", from.token().module, from.def.name)).collect();
-            bail!("{} is several resources. Name one of {}", arguments.resource, names.join(", "));
+            bail!(Refused::new(
+                format!("{} is several resources", arguments.resource),
+                format!("Name one of {}", names.join(", "))
+            ));
         }
     };
     let differences = compare_resources(from, to).differences;

@@ -2,34 +2,42 @@
 
 use std::process::Command;
 
+use aznative_catalog::Catalog;
+use aznative_emulator::Emulator;
 use insta_cmd::{assert_cmd_snapshot, get_cargo_bin};
 use serde_json::json;
 use tempfile::TempDir;
 
 const GROUP: &str = "/subscriptions/00000000-0000-0000-0000-000000000000/resourceGroups/shop";
 
-struct Folder(TempDir);
+struct Folder {
+    root: TempDir,
+    endpoint: String,
+}
 
 impl Folder {
+    /// Nothing listens at its endpoint, so no command can reach Azure.
     fn with(files: &[(&str, &str)]) -> Folder {
-        let folder = Folder(tempfile::tempdir().unwrap());
+        let folder = Folder { root: tempfile::tempdir().unwrap(), endpoint: "http://127.0.0.1:9".to_owned() };
         for (name, text) in files {
-            let path = folder.0.path().join(name);
+            let path = folder.root.path().join(name);
             fs_err::create_dir_all(path.parent().unwrap()).unwrap();
             fs_err::write(path, text).unwrap();
         }
         folder
     }
 
-    /// The snapshot is named after the line. Nothing listens at the endpoint, so no command can reach Azure.
+    /// The snapshot is named after the line. With no `PATH`, `update` finds git in the system's own folders.
     fn check(&self, line: &str) {
         let mut command = Command::new(get_cargo_bin("aznative"));
-        command.args(line.split_whitespace()).current_dir(&self.0).env_clear();
-        command.env("PULUMI_HOME", "home").env("ARM_RESOURCE_MANAGER_ENDPOINT", "http://127.0.0.1:9");
+        command.args(line.split_whitespace()).current_dir(&self.root).env_clear();
+        command.env("PULUMI_HOME", "home").env("ARM_RESOURCE_MANAGER_ENDPOINT", &self.endpoint);
         let words: Vec<&str> = line.split(|c: char| !c.is_ascii_alphanumeric()).filter(|it| !it.is_empty()).collect();
         let mut settings = insta::Settings::clone_current();
-        settings.add_filter(&regex_lite::escape(&dunce::canonicalize(&self.0).unwrap().to_string_lossy()), "[FOLDER]");
+        settings
+            .add_filter(&regex_lite::escape(&dunce::canonicalize(&self.root).unwrap().to_string_lossy()), "[FOLDER]");
         settings.add_filter(&regex_lite::escape(env!("CARGO_PKG_VERSION")), "[VERSION]");
+        settings.add_filter("[0-9a-f]{40}", "[COMMIT]");
         settings.set_prepend_module_to_snapshot(false);
         settings.bind(|| assert_cmd_snapshot!(words.join("_"), command));
     }
@@ -67,7 +75,6 @@ fn a_project() {
         "sync",
         "sync --check",
         "upgrade 2026-08 --dry-run",
-        "update",
     ] {
         folder.check(line);
     }
@@ -87,10 +94,20 @@ fn without_a_project() {
     });
     let definitions = json!({"Ball": {"properties": {"colour": {"type": "string"}}}});
     let spec = json!({"swagger": "2.0", "paths": {path: operations}, "definitions": definitions}).to_string();
-    let folder = Folder::with(&[("specs/specification/Contoso.Toys/stable/2030-01-01/toys.json", &spec)]);
-    for line in
-        ["install", "sdk python maps@default --out sdk", "catalog --specs specs --out toys", "changes toys toys"]
-    {
+    let file = "specs/specification/toys/resource-manager/Contoso.Toys/stable/2030-01-01/toys.json";
+    let folder = Folder::with(&[(file, &spec)]);
+    for line in ["init", "add .", "-c user.name=a -c user.email=a@example.com commit -m specs"] {
+        let mut git = Command::new("git");
+        git.args(line.split(' ')).current_dir(folder.root.path().join("specs"));
+        assert!(git.output().unwrap().status.success(), "git {line}");
+    }
+    for line in [
+        "install",
+        "sdk python maps@default --out sdk",
+        "catalog --specs specs --out toys",
+        "changes toys toys",
+        "update contosotoys --from specs",
+    ] {
         folder.check(line);
     }
 }
@@ -106,9 +123,35 @@ fn stacks_and_states() {
     let resource = |kind: &str| json!({"mode": "managed", "type": kind, "name": "main", "instances": [{"attributes": {"id": GROUP}}]});
     let state =
         json!({"version": 4, "resources": [resource("azurerm_resource_group"), resource("random_pet")]}).to_string();
-    let folder =
-        Folder::with(&[("stack.json", &stack), ("empty.json", r#"{"deployment": {}}"#), ("state.json", &state)]);
-    for line in ["audit stack.json", "drift empty.json", "drift state.json", "adopt --state state.json", "adopt shop"] {
+    let folder = Folder::with(&[("stack.json", &stack), ("state.json", &state)]);
+    for line in ["audit stack.json", "drift state.json", "adopt --state state.json", "adopt shop"] {
         folder.check(line);
     }
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn what_azure_holds() {
+    let emulator =
+        Emulator::start(Catalog::embedded(aznative_data::CATALOG).unwrap(), Default::default()).await.unwrap();
+    let identity = |name: &str| format!("{GROUP}/providers/Microsoft.ManagedIdentity/userAssignedIdentities/{name}");
+    let client = reqwest::Client::builder().no_proxy().build().unwrap();
+    for (id, version) in
+        [(GROUP.to_owned(), "2022-09-01"), (identity("web"), "2023-01-31"), (identity("stray"), "2023-01-31")]
+    {
+        let body = json!({"location": "westeurope", "tags": {"team": "data"}}).to_string();
+        let put = client.put(format!("{}{id}?api-version={version}", emulator.url())).bearer_auth("any");
+        put.header("content-type", "application/json").body(body).send().await.unwrap().error_for_status().unwrap();
+    }
+    let deployed = |name: &str| {
+        let token = "azure-native:managedidentity/v20230131:UserAssignedIdentity";
+        json!({
+            "urn": format!("urn:pulumi:dev::shop::{token}::{name}"), "type": token, "custom": true, "id": identity(name),
+            "inputs": {"resourceGroupName": "shop", "resourceName": name, "location": "westeurope", "tags": {"team": "web"}},
+            "outputs": {"azureApiVersion": "2023-01-31", "location": "westeurope", "tags": {"team": "web"}},
+        })
+    };
+    let stack = json!({"deployment": {"resources": [deployed("web"), deployed("gone")]}}).to_string();
+    let folder = Folder { endpoint: emulator.url().to_owned(), ..Folder::with(&[("stack.json", &stack)]) };
+    folder.check("drift stack.json");
+    folder.check(&format!("adopt {GROUP}"));
 }

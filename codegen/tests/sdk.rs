@@ -180,7 +180,7 @@ fn the_go_module_path_is_checked_and_used() {
         )
     };
     for path in ["", "a b", "a//b", "../a", "a\"\n"] {
-        assert!(matches!(write(path), Err(Error::GoModule(_))), "{path:?}");
+        assert!(matches!(write(path), Err(Error::GoModule { .. })), "{path:?}");
     }
     assert!(write("example.com/azure/v2").unwrap().install.contains("-require=example.com/azure/v2@v2.0.0 "));
     assert!(files(out.path())["zoo/sdk.go"].contains("\"example.com/azure/v2/internal\""));

@@ -2,6 +2,7 @@
 
 use aznative_catalog::ResourceRef;
 use aznative_catalog::naming::{is_preview, span, version_order};
+use aznative_messages::Hint;
 use pulumi_rpc::Path;
 
 use crate::error::Error;
@@ -133,7 +134,7 @@ pub fn explain(error: &Error, target: &Target, inputs: &Inputs, has_timed_out: b
         }
         _ => None,
     };
-    advice.map_or_else(|| text.clone(), |advice| format!("{text}\n{advice}"))
+    advice.map_or_else(|| text.clone(), |advice| format!("{text}{}", Hint(advice)))
 }
 
 /// For an id that is not the target's.

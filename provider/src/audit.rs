@@ -9,7 +9,7 @@ use pulumi_rpc::{Path, Urn};
 use serde::Serialize;
 
 use crate::check;
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::export::{Export, Exported};
 use crate::operations::by_id::resource_id;
 use crate::secrets::shown_path;
@@ -53,8 +53,7 @@ pub fn audit(catalog: &'static Catalog, export: &Export) -> Result<Vec<Usage>> {
     let mut usages: BTreeMap<_, Usage> = BTreeMap::new();
     for resource in export.resources() {
         let Some(token) = Token::parse(&resource.token) else { continue };
-        let mut usage =
-            usage_of(catalog, token, resource).map_err(|error| Error::Refused(format!("{}: {error}", resource.urn)))?;
+        let mut usage = usage_of(catalog, token, resource).map_err(|error| error.about(&resource.urn))?;
         let (resources, key) = (
             std::mem::take(&mut usage.resources),
             (usage.token.clone(), usage.arm_type.clone(), usage.api_version.clone()),

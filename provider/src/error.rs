@@ -1,3 +1,4 @@
+use aznative_messages::Refused;
 use pulumi_rpc::Failure;
 
 use crate::refusal::Refusal;
@@ -9,11 +10,11 @@ pub enum Error {
     #[error(transparent)]
     Catalog(#[from] aznative_catalog::Error),
     /// Nothing was changed.
-    #[error("{0}")]
-    Refused(String),
-    /// Nothing was changed, because something would have been lost.
-    #[error("{0}")]
-    WouldLose(Box<Refusal>),
+    #[error(transparent)]
+    Refused(#[from] Refused),
+    /// For a command that goes through many resources, and has to say which.
+    #[error("{urn}: {cause}")]
+    About { urn: String, cause: Box<Error> },
     /// One step of a write in several steps failed. `has_landed` speaks for the whole write, unlike the step's error.
     #[error("{cause}")]
     InStep { cause: Box<Error>, has_landed: bool },
@@ -22,6 +23,14 @@ pub enum Error {
 pub type Result<T> = std::result::Result<T, Error>;
 
 impl Error {
+    pub fn refused(what: impl Into<String>, hint: impl Into<String>) -> Error {
+        Refused::new(what, hint).into()
+    }
+
+    pub fn unexpected(what: impl ToString) -> Error {
+        Refused::unexpected(what.to_string()).into()
+    }
+
     pub fn arm(&self) -> Option<&aznative_arm::Error> {
         match self {
             Error::Arm(error) => Some(error),
@@ -37,7 +46,8 @@ impl Error {
     /// Its first line, in Azure's own words where it has any.
     pub fn in_brief(&self) -> String {
         let said = self.arm().map(|it| it.reason()).filter(|said| !said.is_empty());
-        said.map_or_else(|| self.to_string(), str::to_owned).lines().next().unwrap_or_default().to_owned()
+        let whole = || if let Error::Refused(refused) = self { refused.in_one_line() } else { self.to_string() };
+        said.map_or_else(whole, str::to_owned).lines().next().unwrap_or_default().to_owned()
     }
 
     pub fn is_gone(&self) -> bool {
@@ -49,6 +59,10 @@ impl Error {
             Error::InStep { has_landed, .. } => *has_landed,
             other => other.arm().is_some_and(aznative_arm::Error::may_have_landed),
         }
+    }
+
+    pub fn about(self, urn: &str) -> Error {
+        Error::About { urn: urn.to_owned(), cause: Box::new(self) }
     }
 
     /// An earlier step has changed the resource.
@@ -77,7 +91,7 @@ impl From<aznative_plan::error::Error> for Error {
 
 impl From<Refusal> for Error {
     fn from(refusal: Refusal) -> Error {
-        Error::WouldLose(Box::new(refusal))
+        Error::Refused(refusal.into())
     }
 }
 

@@ -39,7 +39,8 @@ pub struct Exported {
 impl Export {
     pub fn parse(text: &str) -> Result<Export> {
         let refusal = |error| format!("this is not what `pulumi stack export` prints: {}", why_unreadable(&error));
-        serde_json::from_str(text).map_err(|error| Error::Refused(refusal(error)))
+        serde_json::from_str(text)
+            .map_err(|error| Error::refused(refusal(error), "Run `pulumi stack export`, and give all that it prints"))
     }
 
     /// The resources that a provider serves, and the providers themselves. Each comes after all that it depends on.

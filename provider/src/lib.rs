@@ -99,8 +99,7 @@ fn as_reader<T>(
     catalog: &'static Catalog,
     work: impl AsyncFnOnce(&session::Session) -> Result<T, Error>,
 ) -> Result<T, Error> {
-    let runtime =
-        Builder::new_current_thread().enable_all().build().map_err(|error| Error::Refused(error.to_string()))?;
+    let runtime = Builder::new_current_thread().enable_all().build().map_err(Error::unexpected)?;
     runtime.block_on(async {
         log::start(Default::default())?;
         let client = settings::client(&Default::default())?.without_registering();

@@ -27,7 +27,7 @@ pub async fn items(session: &Session, request: &Request, collection: &str, conte
     match if list.is_object() { list["value"].take() } else { list } {
         serde_json::Value::Array(items) => Ok(items.into_iter().map(Body::from).collect()),
         serde_json::Value::Null => Ok(Vec::new()),
-        _ => Err(Error::Refused(format!("Azure's answer for {collection} is no list"))),
+        _ => Err(Error::unexpected(format!("Azure's answer for {collection} is no list"))),
     }
 }
 
@@ -48,7 +48,7 @@ pub async fn members(
         let is_own = |id: &ArmId| resource.capture(id).is_some();
         let given = text("id").map(ArmId::new);
         let id = given.clone().filter(is_own).or_else(|| by_name().filter(is_own)).or(given);
-        let id = id.ok_or_else(|| Error::Refused(format!("Azure's list at {collection} has an item with no id")))?;
+        let id = id.ok_or_else(|| Error::unexpected(format!("Azure's list at {collection} has an item with no id")))?;
         Ok((id, item))
     };
     let mut members = items.into_iter().map(identified).collect::<Result<Vec<_>>>()?;

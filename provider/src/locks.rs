@@ -77,16 +77,15 @@ async fn find(session: &Session, refusal: &Error, id: &str, context: &Context) -
 
 fn with_names(error: Error, locks: &[Lock]) -> Error {
     if locks.is_empty() {
-        return error
-            .note("A management lock forbids this, and the login could not list it. To see it, run: az lock list");
+        let cause = "A management lock forbids this, and the login could not list it.";
+        return error.note(cause).hint("To see it, run: az lock list");
     }
     locks.iter().fold(error, |error, Lock { id, level, notes }| {
         let notes = if notes.is_empty() { String::new() } else { format!(" Its notes say: {notes:?}.") };
-        error.note(&format!(
-            "The lock {:?} ({level}) is on {}.{notes} If it may go, take it out of the program that holds it, or run: {}",
-            id.name(),
-            id.parent().unwrap_or_default(),
-            Command::of(&["az", "lock", "delete", "--ids", id]),
-        ))
+        let (name, scope) = (id.name(), id.parent().unwrap_or_default());
+        let delete = Command::of(&["az", "lock", "delete", "--ids", id]);
+        error
+            .note(&format!("The lock {name:?} ({level}) is on {scope}.{notes}"))
+            .hint(format!("If it may go, take it out of the program that holds it, or run: {delete}"))
     })
 }

@@ -32,12 +32,14 @@ pub fn start(engine: Engine) -> Result<()> {
     std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
     let open = |path: std::ffi::OsString| {
         let unusable = |error| format!("{VARIABLE} names {}, which cannot be written: {error}", path.display());
-        options.open(&path).map_err(|error| Error::Refused(unusable(error)))
+        options
+            .open(&path)
+            .map_err(|error| Error::refused(unusable(error), "Name a file in a folder that exists, or unset it."))
     };
     let file = std::env::var_os(VARIABLE).filter(|path| !path.is_empty()).map(open).transpose()?;
     let wanted = Targets::new().with_target(LOG_TARGET, if file.is_some() { Level::TRACE } else { Level::DEBUG });
     let subscriber = tracing_subscriber::registry().with(wanted).with(Outlets { engine, file: Mutex::new(file) });
-    tracing::subscriber::set_global_default(subscriber).map_err(|error| Error::Refused(error.to_string()))
+    tracing::subscriber::set_global_default(subscriber).map_err(Error::unexpected)
 }
 
 #[derive(Default)]

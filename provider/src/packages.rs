@@ -30,10 +30,6 @@ pub enum Parameter {
     },
 }
 
-fn refused(error: impl ToString) -> Error {
-    Error::Refused(error.to_string())
-}
-
 fn version_of(catalog: &'static Catalog, module: &str, version: &str) -> Result<&'static Version> {
     let service = catalog.service(&module.to_lowercase())?;
     let known = service.versions().iter().map(|known| known.namespace.as_str());
@@ -67,24 +63,31 @@ impl Parameter {
                 selection.check(catalog)?;
                 Ok((SELECTION_PACKAGE.to_owned(), Parameter::Selection { selection: selection.words() }))
             }
-            None => Err(refused(format!(
-                "name a service and a version, as in `pulumi package add {PACKAGE} app v20240301`, or a selection, as in \
-                 `pulumi package add {PACKAGE} app@default,2024-03-01 network@default`"
-            ))),
+            None => Err(Error::refused(
+                "a package needs a service and a version, or a selection",
+                format!(
+                    "Run `pulumi package add {PACKAGE} app v20240301`, or \
+                     `pulumi package add {PACKAGE} app@default,2024-03-01 network@default`"
+                ),
+            )),
         }
     }
 }
 
 /// Made by a process of its own, because a schema decodes every service that it holds and a catalog never frees one.
 pub fn schema(parameter: Option<&Parameter>) -> Result<String> {
-    let saved = parameter.map(serde_json::to_string).transpose().map_err(refused)?;
+    let saved = parameter.map(serde_json::to_string).transpose().map_err(Error::unexpected)?;
     let run = |provider| Command::new(provider).arg(SCHEMA_FLAG).args(saved).stdin(Stdio::null()).output();
-    let output =
-        std::env::current_exe().and_then(run).map_err(|error| refused(format!("cannot make the schema: {error}")))?;
+    let output = std::env::current_exe()
+        .and_then(run)
+        .map_err(|error| Error::unexpected(format!("cannot make the schema: {error}")))?;
     if !output.status.success() {
-        return Err(refused(format!("cannot make the schema: {}", String::from_utf8_lossy(&output.stderr).trim())));
+        return Err(Error::unexpected(format!(
+            "cannot make the schema: {}",
+            String::from_utf8_lossy(&output.stderr).trim()
+        )));
     }
-    String::from_utf8(output.stdout).map_err(refused)
+    String::from_utf8(output.stdout).map_err(Error::unexpected)
 }
 
 pub fn package(catalog: &'static Catalog, saved: Option<&str>, download_url: Option<String>) -> Result<Package> {
@@ -96,7 +99,7 @@ pub fn package(catalog: &'static Catalog, saved: Option<&str>, download_url: Opt
         let version = if project.is_some() { String::new() } else { VERSION.to_owned() };
         return Ok(Package { version, download_url, ..package });
     };
-    let package = match serde_json::from_str(saved).map_err(refused)? {
+    let package = match serde_json::from_str(saved).map_err(Error::unexpected)? {
         Parameter::Version { module, version } => {
             aznative_schema::package_of_version(catalog, version_of(catalog, &module, &version)?)?
         }

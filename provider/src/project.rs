@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 use aznative_catalog::naming::Token;
 use aznative_catalog::{Catalog, PACKAGE, pulumi_home};
 use aznative_schema::{EDITION_INPUT, Selection, VERSION};
-use pulumi_rpc::{Map, Value};
+use pulumi_rpc::{Failure, Map, Outcome, Value};
 
 use crate::error::{Error, Result};
 
@@ -15,7 +15,7 @@ pub struct OwnProject {
     /// Its program uses an SDK of that selection, and so nothing else.
     pub has_sdk: bool,
     pub download_url: Option<String>,
-    /// Why no run may start, such as a stale SDK.
+    /// The whole message of an error for which no run may start, such as a stale SDK.
     pub fault: Option<String>,
 }
 
@@ -33,8 +33,10 @@ impl OwnProject {
         OWN.get()
     }
 
-    pub(crate) fn check() -> Result<()> {
-        OWN.get().and_then(|project| project.fault.clone()).map_or(Ok(()), |fault| Err(Error::Refused(fault)))
+    pub(crate) fn check() -> Outcome<()> {
+        OWN.get()
+            .and_then(|project| project.fault.clone())
+            .map_or(Ok(()), |message| Err(Failure { message, partial: None }))
     }
 }
 
@@ -43,10 +45,13 @@ pub fn check_edition(catalog: &Catalog, inputs: &mut Map) -> Result<()> {
     let (mark, own) = (inputs.remove(EDITION_INPUT), catalog.edition());
     match mark.as_ref().and_then(Value::as_str).filter(|edition| *edition != own) {
         None => Ok(()),
-        Some(edition) => Err(Error::Refused(format!(
-            "The SDK has the edition {edition}, and the provider has {own}. Name {edition} as `edition` in \
-             aznative.toml, or generate the SDK here: `aznative sync` in a project, else `aznative sdk`."
-        ))),
+        Some(edition) => Err(Error::refused(
+            format!("The SDK has the edition {edition}, and the provider has {own}."),
+            format!(
+                "Name {edition} as `edition` in aznative.toml, or generate the SDK here: `aznative sync` in a project, \
+                 else `aznative sdk`."
+            ),
+        )),
     }
 }
 
@@ -80,7 +85,10 @@ pub fn check_import(catalog: &'static Catalog, token: &str) -> Result<Option<Str
         return Ok(None);
     }
     if OWN.get().is_some() {
-        return Err(Error::Refused(format!("The project does not select {token}. Run: aznative add {word}")));
+        return Err(Error::refused(
+            format!("The project does not select {token}."),
+            format!("Run: aznative add {word}"),
+        ));
     }
     Ok(Some(format!(
         "Pulumi can import {token} but print no code for it, until a project selects it. Run: aznative init LANGUAGE {word}"

@@ -42,7 +42,7 @@ impl AzureProvider {
     }
 
     fn session(&self) -> Result<&Session> {
-        self.session.get().ok_or_else(|| Error::Refused("the provider has not been configured".into()))
+        self.session.get().ok_or_else(|| Error::unexpected("the provider has not been configured"))
     }
 }
 
@@ -85,10 +85,15 @@ impl Provider for AzureProvider {
 
     fn configure(&self, values: Map) -> Outcome<()> {
         OwnProject::check()?;
-        let settings = Settings::read(&values).map_err(|fault| Error::Refused(fault.reason))?;
+        let settings = Settings::read(&values).map_err(|fault| {
+            Error::refused(
+                fault.reason,
+                "Correct it with `pulumi config set`, or where the program makes the provider.",
+            )
+        })?;
         let client = settings::client(&subscription::applied(values))?;
         let session = Session::new(self.catalog, self.engine.clone(), client, settings, self.cancel.clone());
-        Ok(self.session.set(session).map_err(|_| Error::Refused("the provider is configured already".into()))?)
+        Ok(self.session.set(session).map_err(|_| Error::unexpected("the provider is configured already"))?)
     }
 
     async fn check(&self, mut request: CheckRequest) -> Outcome<Checked> {

@@ -220,10 +220,13 @@ impl ArmResource<'_> {
             }
             // A few services say "not found" this way.
             (200 | 204, serde_json::Value::Null) if response.is_from_azure() => Ok(Found::Gone),
-            (status, _) => Err(Error::Refused(format!(
-                "A read for {} was answered with {status} and no resource, so it is unclear whether that exists. Try again.",
-                self.id
-            ))),
+            (status, _) => Err(Error::refused(
+                format!(
+                    "A read for {} was answered with {status} and no resource, so it is unclear whether that exists.",
+                    self.id
+                ),
+                "Try again.",
+            )),
         }
     }
 

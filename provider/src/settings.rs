@@ -4,7 +4,7 @@ use aznative_settings::{SETTINGS, spelled};
 use pulumi_rpc::{Change, ChangeKind, Checked, Diff, InputFault, Map, Path, Value};
 
 use crate::error::{Error, Result};
-use crate::guard::{CONSENT_VARIABLE, Policy, Protection};
+use crate::guard::{Policy, Protection};
 use crate::peer::Sdk;
 use crate::plan::Sharing;
 
@@ -53,7 +53,10 @@ impl Settings {
                 protection,
                 // `pulumi destroy` configures the provider from the state, so today's list comes from the stack.
                 allowed: [listed(values, ALLOW_DATA_LOSS)?, listed(&of_stack(), ALLOW_DATA_LOSS)?].concat(),
-                allowed_for_now: names_in(&std::env::var(CONSENT_VARIABLE).unwrap_or_default(), ALLOW_DATA_LOSS)?,
+                allowed_for_now: names_in(
+                    &std::env::var(aznative_settings::CONSENT_VARIABLE).unwrap_or_default(),
+                    ALLOW_DATA_LOSS,
+                )?,
             },
             sharing: Sharing { ignored_tags: listed(values, IGNORE_TAGS)?, owned_lists: listed(values, OWNED_LISTS)? },
             sdk: Sdk::asking_for(as_text(values, "version").as_deref()),

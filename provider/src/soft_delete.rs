@@ -18,8 +18,8 @@ const LONGEST_PAUSE: Duration = Duration::from_secs(15);
 
 pub fn name_after_delete(rules: &Rules, settings: &Settings, live: &Body) -> NameAfterDelete {
     match rules.soft_delete() {
-        Some(kept) if kept.protected_when.as_ref().is_some_and(|it| fits(live, it)) => NameAfterDelete::Taken,
-        Some(kept) if !settings.purge_on_delete && !kept.not_kept_when.iter().any(|it| fits(live, it)) => {
+        Some(soft) if soft.protected_when.as_ref().is_some_and(|it| fits(live, it)) => NameAfterDelete::Taken,
+        Some(soft) if !settings.purge_on_delete && !soft.not_kept_when.iter().any(|it| fits(live, it)) => {
             NameAfterDelete::TakenUntilPurged
         }
         _ => NameAfterDelete::Free,
@@ -32,20 +32,23 @@ pub fn name_is_held(cause: &Error, kind: &str, id: &ArmId, purge: Option<&Comman
         Some(command) => ("pulumi config set azure-native:recoverSoftDeleted true", command.to_string()),
         None => ("in Azure's portal, and then import it", "in Azure's portal".to_owned()),
     };
-    Error::Refused(format!(
-        "{cause}\nA soft-deleted {kind} still holds the name {name:?}. Choose one:\n  \
-         - recover it, with all that it held: {recover}\n  \
-         - destroy it for good: {purge}\n  \
-         - give this {kind} another name\n\
-         With the setting azure-native:purgeOnDelete, later deletes free the name at once.",
-        name = id.name(),
-    ))
+    Error::refused(
+        format!("{cause}\nA soft-deleted {kind} still holds the name {:?}.", id.name()),
+        format!(
+            "Choose one:\n  \
+             - recover it, with all that it held: {recover}\n  \
+             - destroy it for good: {purge}\n  \
+             - give this {kind} another name\n\
+             With the setting azure-native:purgeOnDelete, later deletes free the name at once."
+        ),
+    )
 }
 
 pub fn purge_failed(cause: &Error, id: &str) -> Error {
-    Error::Refused(format!(
-        "{id} is deleted, but was not purged: {cause}\nRun this again, or turn off the setting purgeOnDelete."
-    ))
+    Error::refused(
+        format!("{id} is deleted, but was not purged: {cause}"),
+        "Run this again, or turn off the setting purgeOnDelete.",
+    )
 }
 
 pub fn purge_is_barred(id: &str) -> String {
@@ -78,10 +81,13 @@ impl<'a> SoftDeleting<'a> {
         let words: Vec<String> = facts.purge_command.iter().map(|word| self.filled(word)).collect();
         let purge = Command::of(&words.iter().map(String::as_str).collect::<Vec<_>>());
         if let Some(other) = deleted.as_ref().and_then(|deleted| self.other_id(deleted)) {
-            return Err(Error::Refused(format!(
-                "{refusal}\nThe soft-deleted {other} holds this name, and can be recovered only in its own resource \
-                 group. Give this one another name, or destroy that one for good: {purge}"
-            )));
+            return Err(Error::refused(
+                format!(
+                    "{refusal}\nThe soft-deleted {other} holds this name, and can be recovered only in its own \
+                     resource group."
+                ),
+                format!("Give this one another name, or destroy that one for good: {purge}"),
+            ));
         }
         let Some(values) = facts.recover.as_ref().filter(|_| resource.session.settings.recover_soft_deleted) else {
             return Err(name_is_held(&refusal, "resource", &resource.id, facts.recover.as_ref().map(|_| &purge)));

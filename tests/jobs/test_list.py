@@ -44,7 +44,11 @@ def test_an_unknown_query_is_computed(provider):
     ("token", "query", "message"),
     [
         ("network:Route", {"resourceGroupName": "r"}, "`routeTableName` is required"),
-        ("network:RouteTable", {"group": "r"}, "takes resourceGroupName, and not `group`"),
+        (
+            "network:RouteTable",
+            {"group": "r"},
+            "does not take `group`.\nhint: It takes resourceGroupName",
+        ),
         ("storage:Blob", {}, "no list of storage:Blob"),
     ],
 )

@@ -204,7 +204,7 @@ def test_a_projects_own_script_runs_after_ours_and_outlives_it(template):
 @pytest.mark.parametrize(
     ("source", "cause"),
     [
-        ("a.whl", "from an npm package or a git URL"),
+        ("a.whl", "hint: Give an npm package or a git URL"),
         ("aznative-0.2.0.tgz", "is aznative 0.2.0"),
         (f"{GIT}.0.0", "is aznative 1.0.0"),
         ("git+file:///no/such.git", "does not exist"),

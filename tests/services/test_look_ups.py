@@ -103,7 +103,7 @@ def test_a_name_that_is_misspelt_ambiguous_or_one_too_many_fails(provider, emula
         emulator.put(READER[:-1] + digit, "2022-04-01", role)
     for inputs, message in (
         ({"roleDefinitionName": "Raeder"}, "Reader"),
-        ({"roleDefinitionName": "Ops"}, f"several roles.*{READER[:-1]}1"),
+        ({"roleDefinitionName": "Ops"}, f"several roles.*\nhint: .*{READER[:-1]}1"),
         ({"roleDefinitionName": "Reader", "roleDefinitionId": READER}, "set one"),
     ):
         with pytest.raises(CheckFailed, match=message):

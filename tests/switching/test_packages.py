@@ -4,9 +4,10 @@ import base64
 import json
 
 import pytest
+import yaml
 from pulumi.runtime.proto import provider_pb2 as pb
 
-from devkit.harness import SUBSCRIPTION, CheckFailed, ProviderError, resource_id
+from devkit.harness import SUBSCRIPTION, CheckFailed, Engine, ProviderError, Workspace, resource_id
 
 PACKAGE = "azure-native_app_v20240301"
 ENVIRONMENT = f"{PACKAGE}:app:ManagedEnvironment"
@@ -78,10 +79,10 @@ def test_a_package_has_the_peers_name_and_tokens(spelling, start_provider):
 @pytest.mark.parametrize(
     ("words", "hint"),
     [
-        ([], "name a service and a version"),
+        ([], "needs a service and a version"),
         (["app@2024-03-02", "web"], "2024-03-01"),
         (["insights"], "applicationinsights and monitor"),
-        (["app", "v20240301", "more"], "name a service and a version"),
+        (["app", "v20240301", "more"], "needs a service and a version"),
         (["storag", "v20230501"], "storage"),
         (["app", "v20240302"], "v20240301"),
     ],
@@ -155,7 +156,30 @@ def test_a_package_serves_functions(restored, emulator):
     assert (found["id"], found["azureApiVersion"]) == (state.id, "2023-05-01")
 
 
-# `pulumi package add` needs a Python host as recent as the engine, which the tests lack. So the
+def test_package_add_gives_a_yaml_program_its_version(binaries, emulator, toolchain, tmp_path):
+    toolchain("pulumi-current")
+    env = {**emulator.env, "PULUMI_DISABLE_REGISTRY_RESOLVE": "true"}
+    hosts = [toolchain("yaml-host").parent]
+    stack = Workspace(tmp_path, engine=Engine.named("current"), path=hosts, env=env)
+    binaries.aznative("install", env=stack.env)
+    version = binaries.aznative("--version").stdout.split()[1]
+    identity = {
+        "type": "azure-native_managedidentity_v20181130:managedidentity:UserAssignedIdentity",
+        "properties": {"resourceGroupName": emulator.put_group()},
+    }
+    stack.folder.mkdir()
+    project = {"name": "test", "runtime": "yaml", "resources": {"web": identity}}
+    (stack.folder / "Pulumi.yaml").write_text(yaml.safe_dump(project))
+    stack.pulumi("stack", "init", "dev")
+
+    stack.pulumi("package", "add", f"azure-native@{version}", "managedidentity", "v20181130")
+    assert stack.up().changes == {"web": "create"}
+    (write,) = emulator.writes(stack.resources()["web"]["id"])
+    assert write.api_version == "2018-11-30"
+    assert stack.preview().changes == {}
+
+
+# For Python, that command needs a host as recent as the engine, which the tests lack. So the
 # program registers the package from its schema, with the call that a generated SDK makes.
 PROGRAM = """
 import asyncio

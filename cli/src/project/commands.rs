@@ -1,14 +1,15 @@
 //! `aznative add`, `remove` and `sync`, and what a project's provider checks as it starts.
 
 use std::env;
-use std::fs::File;
 use std::io::Write;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, bail};
 use aznative_catalog::{Catalog, project_catalog};
+use aznative_messages::Refused;
 use aznative_provider::OwnProject;
 use aznative_schema::Selection;
+use fs_err::File;
 
 use super::folder::{OWN_FOLDER, Project, SETTINGS_FILE};
 use super::settings::Settings;
@@ -158,9 +159,8 @@ pub fn of_provider() -> Result<(&'static Catalog, Option<OwnProject>)> {
         Ok((catalog, settings)) => {
             let is_stale = settings.language.sdk().is_some() && !generated::is_synced(&project, &settings);
             let fault = is_stale.then(|| {
-                format!(
-                    "The project's SDK does not match {SETTINGS_FILE} and its catalog. Run: {OWN_FOLDER}/aznative sync"
-                )
+                let what = format!("The project's SDK does not match {SETTINGS_FILE} and its catalog.");
+                Refused::new(what, format!("Run: {OWN_FOLDER}/aznative sync")).to_string()
             });
             let (has_sdk, selection) = (settings.language.sdk().is_some(), settings.selection.respelt(catalog));
             (catalog, Some(OwnProject { selection, has_sdk, download_url: settings.download_url, fault }))

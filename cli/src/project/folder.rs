@@ -1,10 +1,12 @@
 //! Where projects are, and the lock on one.
 
-use std::fs::{self, File, TryLockError};
+use std::fs::TryLockError;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use aznative_catalog::{Catalog, PROJECT_CATALOG, pulumi_project_in};
+use aznative_messages::Refused;
+use fs_err::File;
 use walkdir::{DirEntry, WalkDir};
 
 /// All four are relative to the folder of `Pulumi.yaml`.
@@ -24,12 +26,13 @@ pub struct Project {
 impl Project {
     /// The one in this folder or above it.
     pub fn around(folder: &Path) -> Result<Project> {
-        let missing = "Go to a project, or make one with `pulumi new`";
+        let hint = "Go to a project, or make one with `pulumi new`";
         let folder = dunce::canonicalize(folder).with_context(|| format!("cannot read {}", folder.display()))?;
         let file = folder.ancestors().find_map(pulumi_project_in);
         Ok(Project {
-            file: file
-                .with_context(|| format!("there is no Pulumi.yaml in {} or above it. {missing}", folder.display()))?,
+            file: file.ok_or_else(|| {
+                Refused::new(format!("there is no Pulumi.yaml in {} or above it", folder.display()), hint)
+            })?,
         })
     }
 
@@ -74,16 +77,12 @@ impl Project {
 
     /// Waits until no other command is changing the project. The lock ends with the file.
     pub fn lock(&self) -> Result<File> {
-        let path = self.own_folder().join(LOCK);
-        let lock = || {
-            fs::create_dir_all(self.own_folder())?;
-            let file = File::create(&path)?;
-            if let Err(TryLockError::WouldBlock) = file.try_lock() {
-                eprintln!("Waiting for another aznative command in this project");
-                file.lock()?;
-            }
-            std::io::Result::Ok(file)
-        };
-        lock().with_context(|| format!("cannot lock {}", path.display()))
+        fs_err::create_dir_all(self.own_folder())?;
+        let file = File::create(self.own_folder().join(LOCK))?;
+        if let Err(TryLockError::WouldBlock) = file.try_lock() {
+            eprintln!("Waiting for another aznative command in this project");
+            file.lock()?;
+        }
+        Ok(file)
     }
 }

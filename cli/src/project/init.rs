@@ -6,6 +6,7 @@ use std::process::{Command, Stdio};
 
 use anyhow::{Context, Result, bail};
 use aznative_catalog::{Catalog, editions};
+use aznative_messages::Refused;
 use aznative_schema::{Selection, VERSION};
 
 use super::folder::{OWN_FOLDER, Project, SDK_FOLDER, SETTINGS_FILE};
@@ -102,13 +103,18 @@ fn prepare(project: &Project, arguments: &InitArguments) -> Result<(Settings, Wi
 fn choose_source(project: &Project, settings: &mut Settings, arguments: &InitArguments) -> Result<Option<String>> {
     let (language, mut remark) = (arguments.language, None);
     let fitting = |source: Source| match Route::of(language, Some(&source)).wants_other_than(&source) {
-        Some(wanted) => bail!("a {language} project takes aznative from {wanted}, not from {source}"),
+        Some(wanted) => bail!(Refused::new(
+            format!("a {language} project cannot take aznative from {source}"),
+            format!("Give {wanted}")
+        )),
         None => Ok(source),
     };
     let checked = |source: Source, is_own| {
         let checksum = match Route::of(language, Some(&source)) {
             Route::Launcher => source.checksum(project.folder(), is_own)?,
-            Route::Npm if source.given_checksum().is_some() => bail!("take #sha256= out: npm's lock file has its own"),
+            Route::Npm if source.given_checksum().is_some() => {
+                bail!(Refused::new("npm's lock file has its own checksum", "Take #sha256= out"))
+            }
             _ => source.given_checksum(),
         };
         anyhow::Ok((source, checksum))

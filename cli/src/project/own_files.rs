@@ -3,6 +3,7 @@
 use std::env::consts::EXE_SUFFIX;
 
 use anyhow::Result;
+use aznative_messages::Shell;
 use aznative_schema::PROJECT_VERSION;
 
 use super::route::Route;
@@ -92,10 +93,10 @@ fn launchers(settings: &Settings) -> Result<Vec<File>> {
         ("revision", revision),
         ("checksum", checksum),
     ];
-    let for_sh = values.iter().map(|(name, value)| Ok((format!("{name}="), shlex::try_quote(value)?.into_owned())));
+    let for_sh = values.iter().map(|(name, value)| (format!("{name}="), Shell::Posix.word(value)));
     let for_cmd = values.map(|(name, value)| (format!("set \"{name}="), format!("{}\"", value.replace('%', "%%"))));
     let texts = [
-        filled(include_str!("../../project-files/aznative.sh"), for_sh.collect::<Result<Vec<_>>>()?),
+        filled(include_str!("../../project-files/aznative.sh"), for_sh),
         filled(include_str!("../../project-files/aznative.cmd"), for_cmd).replace('\n', "\r\n"),
         format!("#!/bin/sh\nexec \"$(dirname \"$0\")/../aznative\" {} \"$@\"\n", names::PROVIDER_FLAG),
         format!("@\"%~dp0..\\aznative.cmd\" {} %*\r\n", names::PROVIDER_FLAG),

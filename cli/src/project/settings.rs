@@ -1,7 +1,8 @@
 //! `aznative.toml`
 
-use anyhow::{Context, Result, anyhow, bail};
+use anyhow::{Context, Result, bail};
 use aznative_catalog::{Catalog, editions};
+use aznative_messages::Refused;
 use aznative_schema::{Selection, VERSION};
 use clap::ValueEnum;
 use serde::Deserialize;
@@ -61,7 +62,7 @@ impl Settings {
 
     pub fn read(project: &Project) -> Result<Settings> {
         if !project.uses_aznative() {
-            bail!("{} has no {FILE}. Run: aznative init LANGUAGE", project.folder().display());
+            bail!(Refused::new(format!("{} has no {FILE}", project.folder().display()), "Run: aznative init LANGUAGE"));
         }
         let file = TextFile::read(&project.folder().join(FILE))?;
         // A later release may have keys that this one lacks.
@@ -75,15 +76,16 @@ impl Settings {
     fn parse(file: TextFile) -> Result<Settings> {
         let Written { version, language, edition, selection, source, sha256, download_url } =
             toml::from_str(&file.text)?;
-        let language = ProjectLanguage::from_str(language.trim(), true)
-            .map_err(|_| anyhow!("its language must be typescript, python, go, csharp or yaml, not {language:?}"))?;
+        let language = ProjectLanguage::from_str(language.trim(), true).map_err(|_| {
+            Refused::new(format!("its language cannot be {language:?}"), "Name typescript, python, go, csharp or yaml")
+        })?;
         let source = source.as_deref().map(Source::parse).transpose()?;
         if sha256.as_ref().is_some_and(|sum| sum.len() != 64 || !sum.chars().all(|c| c.is_ascii_hexdigit())) {
-            bail!("its sha256 must be 64 hexadecimal digits");
+            bail!(Refused::new("its sha256 must be 64 hexadecimal digits", "Copy it from SHA256SUMS"));
         }
         let edition = edition.map_or(editions::BASE.to_owned(), |name| name.trim().to_owned());
         if edition == editions::LATEST {
-            bail!("its edition must not move by itself. Take that line out, and run: aznative upgrade");
+            bail!(Refused::new("its edition must not move by itself", "Take that line out, and run: aznative upgrade"));
         }
         Ok(Settings {
             file,
@@ -107,16 +109,22 @@ impl Settings {
                 Route::Pip | Route::Npm => "run `pulumi install`",
                 Route::Launcher => "run `.aznative/aznative`",
             };
-            bail!(
-                "{FILE} names aznative {version}, and this is {VERSION}. To use {version}, {get}. To move the project \
-                 to {VERSION}, run: aznative init {language}"
-            );
+            bail!(Refused::new(
+                format!("{FILE} names aznative {version}, and this is {VERSION}"),
+                format!("To use {version}, {get}. To move the project to {VERSION}, run: aznative init {language}")
+            ));
         }
         if let Some(wanted) = source.as_ref().and_then(|source| route.wants_other_than(source)) {
-            bail!("the source in {FILE} must be {wanted}. Run: aznative init {language} --source SOURCE");
+            bail!(Refused::new(
+                format!("the source in {FILE} must be {wanted}"),
+                format!("Run: aznative init {language} --source SOURCE")
+            ));
         }
         if route == Route::Launcher && matches!(source, Some(Source::Package(..))) && settings.sha256.is_none() {
-            bail!("{FILE} lacks the sha256 of its source. Run: aznative init {language} --source SOURCE");
+            bail!(Refused::new(
+                format!("{FILE} lacks the sha256 of its source"),
+                format!("Run: aznative init {language} --source SOURCE")
+            ));
         }
         Ok(settings)
     }

@@ -1,9 +1,10 @@
 //! Where a clone gets aznative from: `source` in `aznative.toml`.
 
 use std::path::{Path, PathBuf};
-use std::{env, fmt, fs};
+use std::{env, fmt};
 
-use anyhow::{Context, Result, anyhow, bail, ensure};
+use anyhow::{Result, anyhow, bail, ensure};
+use aznative_messages::Refused;
 use aznative_schema::VERSION;
 use sha2::{Digest, Sha256};
 use url::Url;
@@ -48,23 +49,31 @@ pub fn sha256(bytes: &[u8]) -> String {
 impl Source {
     pub fn parse(text: &str) -> Result<Source> {
         if text.contains(|c: char| c.is_control() || c == '"') {
-            bail!("a source cannot hold a double quote or a control character");
+            bail!(Refused::new(
+                "a source cannot hold a double quote or a control character",
+                "Rename the file, or percent-encode the URL"
+            ));
         }
         if let Some(version) = text.strip_prefix(INDEX_PREFIX) {
             // A public index takes no version with such a label, so nobody else can publish it.
             let label = version.split_once('+').filter(|(release, label)| is_plain(release) && is_plain(label));
-            let bare = || anyhow!("anyone could publish {text} on a public index. Name our wheel's whole version");
+            let bare = || {
+                anyhow!(Refused::new(
+                    format!("anyone could publish {text} on a public index"),
+                    "Name our wheel's whole version"
+                ))
+            };
             return label.map(|_| Source::Index(version.to_owned())).ok_or_else(bare);
         }
         if let Some(rest) = text.strip_prefix("git+") {
             return Source::of_git(url(rest)?);
         }
         let location = match text.contains("://").then(|| url(text)).transpose()? {
-            Some(url) if url.scheme() == "file" => {
-                Location::Path(slashed(&url.to_file_path().map_err(|()| anyhow!("{url} is no local file"))?))
-            }
+            Some(url) if url.scheme() == "file" => Location::Path(slashed(
+                &url.to_file_path().map_err(|()| Refused::new(format!("{url} is no local file"), FORMS))?,
+            )),
             Some(url) if ["http", "https"].contains(&url.scheme()) => Location::Url(url),
-            Some(url) => bail!("{} is no scheme that a clone can fetch. {FORMS}", url.scheme()),
+            Some(url) => bail!(Refused::new(format!("{} is no scheme that a clone can fetch", url.scheme()), FORMS)),
             None => Location::Path(text.strip_prefix("file:").unwrap_or(text).to_owned()),
         };
         let name = match &location {
@@ -73,7 +82,7 @@ impl Source {
         };
         let kinds = [(".whl", Kind::Wheel), (".tgz", Kind::Npm), (".tar.gz", Kind::Archive)];
         let kind = kinds.into_iter().find(|(ending, _)| name.ends_with(ending));
-        let (_, kind) = kind.with_context(|| format!("{text:?} is no package of aznative. {FORMS}"))?;
+        let (_, kind) = kind.ok_or_else(|| Refused::new(format!("{text:?} is no package of aznative"), FORMS))?;
         Ok(Source::Package(location, kind))
     }
 
@@ -85,7 +94,10 @@ impl Source {
         let revision = [after_at, url.fragment().unwrap_or_default()].into_iter().find(|it| !it.is_empty());
         let revision = revision.map_or_else(|| format!("v{VERSION}"), str::to_owned);
         if !is_plain(&revision) {
-            bail!("{revision:?} is no tag or commit");
+            bail!(Refused::new(
+                format!("{revision:?} is no tag or commit"),
+                format!("Name one after @, as in @v{VERSION}")
+            ));
         }
         url.set_path(path);
         url.set_fragment(None);
@@ -95,7 +107,7 @@ impl Source {
     /// For a path that was typed in the working folder. Within the project's repository, it moves with a clone.
     pub fn seen_from(self, project: &Path) -> Result<Source> {
         let Source::Package(Location::Path(path), kind) = &self else { return Ok(self) };
-        let real = |path: &Path| dunce::canonicalize(path);
+        let real = |path: &Path| fs_err::canonicalize(path).map(|real| dunce::simplified(&real).to_owned());
         let (file, project) = (real(Path::new(path))?, real(project)?);
         let repository = project.ancestors().find(|folder| folder.join(".git").exists()).unwrap_or(&project);
         let relative = pathdiff::diff_paths(&file, &project).filter(|_| file.starts_with(repository));
@@ -113,12 +125,18 @@ impl Source {
         let file: PathBuf = match self {
             Source::Package(Location::Path(path), _) => project.join(path),
             Source::Package(Location::Url(url), _) if self.given_checksum().is_none() => {
-                ensure!(is_own, "a clone could not check {url}. Add #sha256= and its checksum from SHA256SUMS");
+                ensure!(
+                    is_own,
+                    Refused::new(
+                        format!("a clone could not check {url}"),
+                        "Add #sha256= and its checksum from SHA256SUMS"
+                    )
+                );
                 env::current_exe()?
             }
             _ => return Ok(self.given_checksum()),
         };
-        Ok(Some(sha256(&fs::read(&file)?)))
+        Ok(Some(sha256(&fs_err::read(&file)?)))
     }
 
     /// Refuses what can be seen, without a download, not to give this release.
@@ -127,7 +145,7 @@ impl Source {
             Source::Git { url, .. }
                 if url.to_file_path().is_ok_and(|path| url.scheme() == "file" && !path.exists()) =>
             {
-                bail!("{url} does not exist")
+                bail!(Refused::new(format!("{url} does not exist"), "Name the aznative.git that `make dist` writes"))
             }
             Source::Git { revision, .. } => revision.clone(),
             other => other.to_string().rsplit('/').next().unwrap_or_default().to_owned(),
@@ -135,7 +153,10 @@ impl Source {
         let mut numbers = name.split(|c: char| !c.is_ascii_digit() && c != '.').map(|it| it.trim_matches('.'));
         let other = numbers.find(|it| semver::Version::parse(it).is_ok()).filter(|it| !VERSION.starts_with(it));
         other.map_or(Ok(()), |other| {
-            bail!("{self} is aznative {other}, and this is {VERSION}. Run `init` from that one")
+            bail!(Refused::new(
+                format!("{self} is aznative {other}, and this is {VERSION}"),
+                "Run `init` from that one"
+            ))
         })
     }
 
@@ -160,10 +181,13 @@ fn is_plain(word: &str) -> bool {
 }
 
 fn url(text: &str) -> Result<Url> {
-    let url = Url::parse(text).with_context(|| format!("the source is no URL. {FORMS}"))?;
+    let url = Url::parse(text).map_err(|error| Refused::new(format!("the source is no URL: {error}"), FORMS))?;
     // Over HTTP, a lone user name is most often a token.
     if url.password().is_some() || (url.scheme().starts_with("http") && !url.username().is_empty()) {
-        bail!("the source's URL holds a login, which would be committed. Leave that to git, pip or npm");
+        bail!(Refused::new(
+            "the source's URL holds a login, which would be committed",
+            "Leave that to git, pip or npm"
+        ));
     }
     Ok(url)
 }

@@ -16,7 +16,8 @@ use super::reopened::Reopened;
 use super::service::ServiceDraft;
 use crate::changes::{breaks, limits};
 
-/// Settles each released version that `is_due`, given what the sources have made of it so far.
+/// Restores what the new sources would lose or break in each released version. `is_due(released, fresh)` picks the
+/// versions for this pass by their provenance; `fresh` is None if the sources lack the version.
 pub fn keep_released(
     service: &mut ServiceDraft,
     overrides: &ServiceOverrides,

@@ -39,6 +39,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use aznative_catalog::store::{self, Defaults, VersionDraft};
 use aznative_catalog::{Catalog, Name, Provenance, Service, naming};
+use aznative_messages::Hint;
 use rayon::prelude::*;
 
 pub use self::diagnostic::{Diagnostic, Skipped};
@@ -54,12 +55,13 @@ use self::service::ServiceDraft;
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
-    #[error("{0} has no `specification` folder. Name the folder that holds it")]
+    #[error("{} has no `specification` folder{}", .0.display(), Hint("Name the folder that holds it"))]
     NoSpecs(PathBuf),
-    #[error("{0} has no `generated` folder. Name the folder that holds Bicep's types")]
+    #[error("{} has no `generated` folder{}", .0.display(), Hint("Name the folder that holds Bicep's types"))]
     NoBicepTypes(PathBuf),
     #[error(
-        "{folder} holds {file}, which is no part of a catalog. Name a new or empty folder, or one that this command wrote"
+        "{folder} holds {file}, which is no part of a catalog{}",
+        Hint("Name a new or empty folder, or one that this command wrote")
     )]
     ForeignFile { folder: PathBuf, file: String },
     #[error(transparent)]
@@ -68,7 +70,7 @@ pub enum Error {
     Io(#[from] std::io::Error),
     #[error("{file} is not valid: {reason}")]
     Invalid { file: String, reason: String },
-    #[error("these overrides match nothing in the specs; correct or remove them:\n  {}", .0.join("\n  "))]
+    #[error("these overrides match nothing in the specs:\n  {}{}", .0.join("\n  "), Hint("Correct or remove them"))]
     UnmatchedOverrides(Vec<String>),
 }
 

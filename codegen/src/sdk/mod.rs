@@ -20,6 +20,7 @@ use std::collections::BTreeSet;
 use std::io;
 use std::path::{Path, PathBuf};
 
+use aznative_messages::Hint;
 use aznative_schema::Package;
 use serde_json::{Value, json};
 
@@ -60,12 +61,17 @@ pub struct Generated {
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
-    #[error("{} holds {}, which aznative did not write; move that away, or choose an empty folder", .folder.display(), .file.display())]
+    #[error(
+        "{} holds {}, which aznative did not write{}",
+        .folder.display(),
+        .file.display(),
+        Hint("Move that away, or choose an empty folder")
+    )]
     ForeignFile { folder: PathBuf, file: PathBuf },
-    #[error("{} is not a file list that this version of aznative can read; choose an empty folder", .0.display())]
+    #[error("{} is not a file list that this version of aznative can read{}", .0.display(), Hint("Choose an empty folder"))]
     UnreadableManifest(PathBuf),
-    #[error("{0:?} is not a Go module path; pass --go-module a path such as example.com/infra/azure")]
-    GoModule(String),
+    #[error("{path:?} is not a Go module path{}", Hint("Give --go-module a path such as example.com/infra/azure"))]
+    GoModule { path: String },
     #[error("{0:?} is not a token of the form package:module:Name")]
     MalformedToken(String),
     #[error("{owner} refers to {target}, which its module does not define as that kind of type")]

@@ -35,11 +35,6 @@ fn is_unprintable(c: char) -> bool {
         || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{feff}' | '\u{fffe}' | '\u{ffff}')
 }
 
-/// `word` as one argument of a shell command.
-pub fn shell_word(word: &str) -> String {
-    shell_escape::escape(word.into()).into_owned()
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -1,5 +1,7 @@
 use std::time::Duration;
 
+use aznative_messages::Hint;
+
 /// Why a failure may pass.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Transient {
@@ -105,5 +107,10 @@ impl Error {
         self.message.push('\n');
         self.message.push_str(line);
         self
+    }
+
+    /// Adds what the user can do about it.
+    pub fn hint(self, hint: impl std::fmt::Display) -> Self {
+        Self { message: format!("{}{}", self.message, Hint(hint)), ..self }
     }
 }

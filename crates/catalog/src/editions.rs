@@ -39,7 +39,8 @@ pub struct PeerWays {
     pub fills: BTreeMap<Name, BTreeMap<Name, Scalar>>,
     /// The resources whose body has the spec's name for it. The others say `properties`.
     pub named_bodies: BTreeSet<Name>,
-    /// By `Type.property`: a map that is a list of its keys there, or the reverse, with the type of the map's values.
+    /// Properties that pulumi-azure-native gives another shape, by `Type.property`. `"keys"` means that our map is a
+    /// list of its keys there. A type's name means that our list is a map of that type there.
     pub shapes: BTreeMap<Name, Name>,
 }
 

@@ -47,14 +47,15 @@ pub enum Mark {
     /// An update leaves it out unless the program has changed it.
     SendWhenChanged,
     /// The resource's own answer lacks it.
-    KeptAt(SubResource),
+    StoredAt(SubResource),
     /// Gives a value a trait, or takes away one that was guessed.
     Trait(Trait, bool),
     /// It is also a setting of the parent, so a reset leaves it as it is.
     SharedWithParent,
     /// An id that Azure respells under another scope. Only its last segment counts.
     ComparedByName,
-    /// Words between commas, in any order. An `Immutable` beside this mark is only about the words that it holds.
+    /// A text of words between commas, in any order, such as a site's `kind`. With `Immutable`, only adding or removing
+    /// one of the listed words (`functionapp`) replaces.
     Words(Vec<Name>),
     /// Azure does not return it, and keeps it when a write leaves it out.
     KeptWhenOmitted,

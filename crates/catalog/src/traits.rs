@@ -11,7 +11,8 @@ use crate::{Format, Function, Param, Property, Type};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Trait {
-    /// Azure hands it on as it is, so it means what it says, whatever it looks like.
+    /// The user's own text, such as `description` or `command`. Azure does not respell it, even if it looks like an id
+    /// or a region.
     Text,
     /// A URL or a request's path, whose query is its own.
     Address,
@@ -39,7 +40,8 @@ pub enum Trait {
     OfLooseSubtype,
     /// One type declares it and another requires it, which Bicep's types do not show.
     RequiredByHeir,
-    /// It is an output that is always there, though no input that is required.
+    /// An optional input whose output is always there. It marks a property that was once required, so that its output
+    /// keeps its type in the SDKs.
     AlwaysReturned,
     /// A map that may also be written as the list of its keys, as most versions have it.
     KeysAsList,

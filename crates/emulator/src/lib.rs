@@ -26,13 +26,14 @@ use std::sync::Arc;
 
 use axum::serve::ListenerExt;
 use aznative_catalog::Catalog;
+use aznative_messages::Hint;
 use tokio::sync::oneshot;
 
 pub use options::{Fault, Options};
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
-    #[error("cannot listen on 127.0.0.1:{port}: {reason}; choose another --port, or 0 for a free one")]
+    #[error("cannot listen on 127.0.0.1:{port}: {reason}{}", Hint("Choose another --port, or 0 for a free one"))]
     Listen { port: u16, reason: std::io::Error },
     #[error("cannot use the emulator's state in {}: {reason}", path.display())]
     State { path: PathBuf, reason: String },

@@ -1,10 +1,11 @@
 //! Where a resource is: its parameters to an ARM id, and back.
 
 use aznative_catalog::{ArmId, Format, Param, ParamLocation, Resource, ResourceRef, Type, path};
+use aznative_messages::Refused;
 use pulumi_value::{Map, Value};
 
 use crate::body::region;
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::state::VERSION_SUFFIX;
 use crate::target::Target;
 
@@ -55,13 +56,17 @@ pub fn fill(template: &str, values: &[(&Param, Option<Value>)], subscription: &s
     while let Some((literal, (wire, after))) =
         rest.split_once('{').and_then(|(literal, tail)| Some((literal, tail.split_once('}')?)))
     {
-        let unfilled = || Error::Refused(format!("the spec has no parameter for `{wire}` in the path {template}"));
+        let unfilled = || Refused::unexpected(format!("the spec has no parameter for `{wire}` in the path {template}"));
         let (param, value) = values.iter().find(|(param, _)| param.wire == wire).ok_or_else(unfilled)?;
         let is_subscription = param.wire.eq_ignore_ascii_case("subscriptionId");
         let text = value.as_ref().and_then(Value::to_text).or(is_subscription.then(|| subscription.to_owned()));
-        let text = text.ok_or_else(|| Error::Refused(format!("`{}` is required, and must be a text", param.name)))?;
+        let text = text.ok_or_else(|| Refused::new(format!("`{}` is required", param.name), "Give it as a text."))?;
         if let Some(why) = unfit_for_path(param, &text) {
-            return Err(Error::Refused(format!("`{}` {why}", param.name)));
+            return Err(Refused::new(
+                format!("`{}` {why}", param.name),
+                "Correct it: it is a part of the resource's id.",
+            )
+            .into());
         }
         id.push_str(literal);
         id.push_str(&text);

@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use aznative_messages::{Refused, Shell};
 use pulumi_value::Urn;
 
 /// More would bury the command, and may not fit into the engine's message.
@@ -18,18 +19,13 @@ pub struct Refusal {
     pub command: Command,
 }
 
-/// A command line that a POSIX shell reads back word for word, whatever the names in it hold.
+/// A command line for the user to paste.
 #[derive(Clone, Debug)]
 pub struct Command(String);
 
-fn quoted(word: &str) -> String {
-    // No argument can hold a NUL, and nor can a name in Azure.
-    shlex::try_quote(&word.replace('\0', "")).unwrap_or_default().into_owned()
-}
-
 impl Command {
     pub fn of(words: &[&str]) -> Command {
-        Command(words.iter().map(|word| quoted(word)).collect::<Vec<_>>().join(" "))
+        Command(words.iter().map(|word| Shell::USUAL.word(word)).collect::<Vec<_>>().join(" "))
     }
 
     /// It names the stack, because the run that is refused may not be of the selected one.
@@ -54,7 +50,7 @@ impl Command {
     }
 
     pub fn with_variable(self, name: &str, value: &str) -> Command {
-        Command(format!("{name}={} {}", quoted(value), self.0))
+        Command(Shell::USUAL.with_variable(name, value, &self.0))
     }
 }
 
@@ -64,29 +60,14 @@ impl fmt::Display for Command {
     }
 }
 
-impl fmt::Display for Refusal {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        writeln!(f, "{}", self.loss)?;
-        self.along.iter().take(MOST_LISTED).try_for_each(|line| writeln!(f, "  - {line}"))?;
-        if self.along.len() > MOST_LISTED {
-            writeln!(f, "  and {} more", self.along.len() - MOST_LISTED)?;
-        }
-        write!(f, "{}:\n  {}", self.remedy, self.command)
-    }
-}
-
-#[cfg(all(test, unix))]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_shell_passes_every_word_on_as_it_is() {
-        let words = ["$web", "a b", "it's", "\"q\"", "`id`", "(x)", "a\\b", "!!", "*", "~", "é;&|", "a\nb", "", "#c"];
-        for word in words {
-            let script = r#"printf '%s|%s' "$1" "$V""#;
-            let line = Command::of(&["sh", "-c", script, "sh", word]).with_variable("V", word).to_string();
-            let printed = std::process::Command::new("sh").args(["-c", &line]).output().unwrap().stdout;
-            assert_eq!(String::from_utf8(printed).unwrap(), format!("{word}|{word}"), "{line}");
-        }
+impl From<Refusal> for Refused {
+    fn from(Refusal { loss, mut along, remedy, command }: Refusal) -> Refused {
+        let more = along.split_off(along.len().min(MOST_LISTED)).len();
+        let listed = along.iter().map(|line| format!("\n  - {line}"));
+        let rest = (more > 0).then(|| format!("\n  and {more} more"));
+        Refused::new(
+            [loss].into_iter().chain(listed).chain(rest).collect::<String>(),
+            format!("{remedy}:\n  {command}"),
+        )
     }
 }

@@ -1,9 +1,10 @@
 //! A resource as the stack stores it. Only this file names the keys, which `docs/contributing/architecture.md` describes.
 
 use aznative_catalog::ArmId;
+use aznative_messages::Refused;
 use pulumi_value::{Map, Path, State, Step, Value};
 
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::paths::Paths;
 use crate::values::{Body, Inputs, Leaves, Outputs, Versions, WirePath};
 
@@ -16,11 +17,11 @@ const EXTRA_OUTPUTS: &str = "azureExtraOutputs";
 const NAMES_VERSION: &str = "__shape";
 const IMPORTED: &str = "__imported";
 const FILLED: &str = "__filled";
-/// pulumi-azure-native reads these two, so they keep its names.
+/// pulumi-azure-native reads `__createBeforeDelete` and `__orig_state` too, so both keep its spelling.
 const RANDOM_NAME: &str = "__createBeforeDelete";
+const ORIGINAL: &str = "__orig_state";
 /// What an import's inputs hold besides the resource's own.
 pub const IMPORT_KEYS: [&str; 3] = [IMPORTED, API_VERSION, NAMES_VERSION];
-const ORIGINAL: &str = "__orig_state";
 const RECORD: &str = "__aznative";
 const FORMAT_1_ATTEMPTED: &str = "__attempted";
 const PEER_V2_INPUTS: &str = "__inputs";
@@ -41,7 +42,7 @@ pub struct Stored {
     pub inputs: Inputs,
     pub outputs: Outputs,
     pub record: Record,
-    /// Some only until `plan::open` has worked it into the record.
+    /// The fields of a format 1 or 2 record. `plan::open` converts them into `record`, and leaves None here.
     pub earlier: Option<EarlierFormat>,
 }
 
@@ -209,10 +210,11 @@ impl Record {
         let mut fields = record.as_object().cloned().unwrap_or_default();
         let format = fields.get("format").and_then(Value::to_text).unwrap_or_else(|| "unknown".to_owned());
         if !format.parse().is_ok_and(|format| (2..=FORMAT).contains(&format)) {
-            return Err(Error::Refused(format!(
-                "This resource's state has format {format}, and this provider reads formats up to {FORMAT}. Use the \
-                 release of aznative that last deployed the stack, or a later one."
-            )));
+            return Err(Refused::new(
+                format!("This resource's state has format {format}, and this provider reads formats up to {FORMAT}."),
+                "Use the release of aznative that last deployed the stack, or a later one.",
+            )
+            .into());
         }
         let mut texts = |key| {
             fields

@@ -2,10 +2,11 @@
 
 use aznative_catalog::naming::{Token, version_order};
 use aznative_catalog::{ArmId, Catalog, Direction, Param, Resource, ResourceRef, Service};
+use aznative_messages::Refused;
 use pulumi_value::{Map, Path, Value};
 
 use crate::body::{Place, Writable};
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::shape::{self, Misfit, MisfitKind, Shape, Shaped};
 use crate::state::Stored;
 use crate::values::{Body, Inputs, Outputs, Versions};
@@ -56,7 +57,9 @@ pub struct Target {
 }
 
 pub fn parse_token(token: &str) -> Result<Token<'_>> {
-    Token::parse(token).ok_or_else(|| Error::Refused(format!("{token:?} is not a token of azure-native")))
+    Token::parse(token).ok_or_else(|| {
+        Refused::new(format!("{token:?} is not a token of azure-native"), "Find it with `aznative list`.").into()
+    })
 }
 
 impl Target {

@@ -30,6 +30,10 @@ const fn setting(
     Setting { key, kind, variables, description }
 }
 
+/// A refusal prints a command that sets one of these two.
+pub const CONSENT_VARIABLE: &str = "ARM_ALLOW_DATA_LOSS";
+pub const PURGE_VARIABLE: &str = "ARM_PURGE_ON_DELETE";
+
 /// In the manual's order.
 pub const SETTINGS: &[Setting] = &[
     setting(
@@ -72,7 +76,7 @@ pub const SETTINGS: &[Setting] = &[
     setting(
         "allowDataLoss",
         Kind::List,
-        &["ARM_ALLOW_DATA_LOSS"],
+        &[CONSENT_VARIABLE],
         "The logical names or ids that may be lost with all that lies below them, or `*`. The variable adds to it.",
     ),
     setting(
@@ -84,7 +88,7 @@ pub const SETTINGS: &[Setting] = &[
     setting(
         "purgeOnDelete",
         Kind::Switch,
-        &["ARM_PURGE_ON_DELETE"],
+        &[PURGE_VARIABLE],
         "Purge what Azure would only soft-delete. It cannot be recovered.",
     ),
     setting(

@@ -8,7 +8,8 @@ use crate::services;
 use crate::session::Session;
 use crate::target::Target;
 
-/// Only the other input goes on, so to say the same thing either way is no change.
+/// Replaces each alternative input with the one that it stands for, as `roleDefinitionName` with `roleDefinitionId`.
+/// Only the latter is stored, so a switch between the two is no change.
 pub async fn resolve(session: &Session, urn: &Urn, target: &Target, inputs: &mut Map, report: &mut Report) {
     for Alternative { input, in_place_of, .. } in target.def().rules.alternatives() {
         let Some(given) = inputs.remove(input.as_str()).filter(|given| !given.is_null()) else { continue };

@@ -30,7 +30,8 @@ fn misspells_hatch(misfit: &Misfit) -> bool {
     misfit.path.0.len() == 1 && key != HATCH && key.replace(['_', '-', '$'], "").eq_ignore_ascii_case(HATCH)
 }
 
-/// The start of the message, for resources and functions alike, and whether other versions are beside the point.
+/// The first sentence of the error about an input that does not fit, for resources and functions. The flag is true if
+/// no other API version would help, as when two inputs conflict.
 pub fn unknown_property<'n>(misfit: &Misfit, owner: &str, params: impl Iterator<Item = &'n str>) -> (String, bool) {
     let path = &misfit.path;
     if misspells_hatch(misfit) {

@@ -52,14 +52,21 @@ struct Walk<'a> {
 pub async fn adopt(session: &Session, group: &str, progress: Progress<'_>) -> Result<Adoption> {
     let example = "/subscriptions/SUBSCRIPTION_ID/resourceGroups/NAME";
     let id = ArmId::parse(group.trim_end_matches('/')).filter(|id| id.group().as_ref() == Some(id));
-    let id =
-        id.ok_or_else(|| Error::Refused(format!("{group:?} is not the id of a resource group, as {example} is")))?;
+    let id = id.ok_or_else(|| {
+        Error::refused(format!("{group:?} is not the id of a resource group"), format!("Write it as in {example}"))
+    })?;
     let resource = Target::of_token(session.catalog, "azure-native:resources:ResourceGroup")?.own;
-    let body = get(session, resource, &id).await?.ok_or_else(|| Error::Refused(format!("{id} does not exist")))?;
+    let body = get(session, resource, &id).await?.ok_or_else(|| {
+        Error::refused(
+            format!("{id} does not exist"),
+            "Check the subscription and the name: `az group list` shows the groups",
+        )
+    })?;
     if let Some(manager) = manager(&body) {
-        return Err(Error::Refused(format!(
-            "{id} and all in it are managed by {manager}. Adopt the group of that instead"
-        )));
+        return Err(Error::refused(
+            format!("{id} and all in it are managed by {manager}"),
+            "Adopt the group of that instead",
+        ));
     }
     let listed = in_group(session, &id, &session.context(&Urn::default(), None)).await?;
     let tracked = listed.iter().map(|(id, _)| id.folded()).collect();
@@ -173,7 +180,8 @@ impl Walk<'_> {
         Ok(())
     }
 
-    /// For what only a list of the whole group has shown.
+    /// Adopts a child that a list of the whole group showed and its parent's lists did not, such as a role assignment.
+    /// It is skipped if its parent was.
     fn consider_unlisted(&mut self, id: ArmId, body: &Body) -> Result<()> {
         let above = id.ancestors().find_map(|ancestor| self.seen.get(&ancestor.folded()).cloned());
         if self.seen.contains_key(&id.folded()) {

@@ -32,14 +32,20 @@ pub async fn list(session: &Session, request: ListRequest) -> Result<Option<Page
     let ListRequest { token, query, size, after } = request;
     let target = Target::of_token(session.catalog, &token)?;
     let (resource, label) = (target.own, target.label());
-    let params: Vec<_> =
-        resource.def.list_params().ok_or_else(|| Error::Refused(format!("Azure has no list of {label}")))?.collect();
+    let params: Vec<_> = resource
+        .def
+        .list_params()
+        .ok_or_else(|| Error::refused(format!("Azure has no list of {label}."), "Import one by its id."))?
+        .collect();
     if query.values().any(Value::has_unknown) {
         return Ok(None);
     }
     let names: Vec<&str> = params.iter().filter(|param| !param.hidden).map(|param| param.name.as_str()).collect();
     if let Some(key) = query.keys().find(|key| !names.contains(&key.as_str())) {
-        return Err(Error::Refused(format!("A list of {label} takes {}, and not `{key}`", names.join(", "))));
+        return Err(Error::refused(
+            format!("A list of {label} does not take `{key}`."),
+            format!("It takes {}.", names.join(", ")),
+        ));
     }
     let mut values: Vec<_> = params.into_iter().map(|param| (param, address::value_of(param, &query))).collect();
     let in_one_place = resource.def.path.trim_end_matches('/').rsplit_once('/').unwrap_or_default().0.to_owned();
@@ -51,7 +57,10 @@ pub async fn list(session: &Session, request: ListRequest) -> Result<Option<Page
         validate::parameter(param, value.as_ref(), Shape::default(), true, &mut report);
     }
     if let Some(fault) = report.faults.first() {
-        return Err(Error::Refused(format!("To list {label}, {}", fault.reason)));
+        return Err(Error::refused(
+            format!("To list {label}, {}", fault.reason),
+            format!("A list takes {}.", names.join(", ")),
+        ));
     }
     let subscription =
         if address::needs_subscription(&values) { session.client.subscription_id().await? } else { String::new() };

@@ -87,7 +87,7 @@ async fn write_new(operation: &Operation<'_>, write: &Write) -> Result<Body> {
     }
 }
 
-/// As far as Azure shows it.
+/// Whether `live` has every value of `body`, leaving aside those that Azure does not return.
 fn has_declared(resource: &ArmResource, body: &Body, live: &Body) -> bool {
     let (wanted, target) = (Leaves::of(body), &resource.target);
     wanted.unmet_by(&target.body_place(), &wanted.as_in(target, live)).is_empty()

@@ -1,9 +1,10 @@
+use aznative_messages::Refused;
 use pulumi_rpc::{Change, ChangeRequest, Diff, Outcome, Run};
 
 use super::operation::{Operation, OperationRequest, share_of};
 use super::update::hazards_in_state;
 use super::{gate, wording};
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::guard::{Act, Case};
 use crate::plan::{Plan, Program, Update, Verdict, plan, plan_against};
 use crate::resource::Purpose;
@@ -57,9 +58,10 @@ pub async fn diff(session: &Session, request: ChangeRequest) -> Outcome<Diff> {
     }
     if plan.writes() && !plan.replaces() {
         if let Some(refusal) = wording::of_abandoned(&plan, &stored.id) {
-            return Err(Error::Refused(refusal).into());
+            return Err(refusal.into());
         }
-        warnings.extend(hazards_in_state(&Update::new(&stored, program), &plan, [&inputs, &stored.inputs]));
+        let hazards = hazards_in_state(&Update::new(&stored, program), &plan, [&inputs, &stored.inputs]);
+        warnings.extend(hazards.iter().map(Refused::in_one_line));
         if behaviour.may_erase_content(&target.shaped(&stored.inputs).wire, &target.shaped(&inputs).wire) {
             let operation = Operation::new(asked, target).await?;
             behaviour.guard_content(&operation.resource).await.map_err(|error| operation.failure(error))?;

@@ -47,7 +47,7 @@ pub async fn write_for<'a>(
         target.api_version
     );
     if target.moved_to(newest).shaped(inputs).misfits.iter().any(|misfit| misfit.kind == MisfitKind::Unknown) {
-        return Err(Error::Refused(format!("{reason} Move this resource to {newest}.")));
+        return Err(Error::refused(reason, format!("Move this resource to {newest}.")));
     }
     newer.warn(format!("{reason} This update is sent at {newest} instead.")).await;
     Ok(Some((newer, Write { body, old: write.old.clone(), live, is_conditional: true })))

@@ -8,7 +8,7 @@ use aznative_catalog::{ArmId, Direction};
 use pulumi_rpc::{Failure, Map, Run, Urn, Value};
 use tokio_util::sync::CancellationToken;
 
-use super::kept_elsewhere;
+use super::sub_resources;
 use crate::error::{Error, Result};
 use crate::guard::Share;
 use crate::masks::mask_all_but_public;
@@ -94,7 +94,7 @@ impl<'a> Operation<'a> {
         let mut found = self.behaviour.read(&self.resource).await?;
         self.check_id(&found).await?;
         match &mut found {
-            Found::Body { body, unreadable, .. } => kept_elsewhere::read(&self.resource, body, unreadable).await?,
+            Found::Body { body, unreadable, .. } => sub_resources::read(&self.resource, body, unreadable).await?,
             Found::Gone => self.check_cloud().await?,
             Found::Opaque => {}
         }
@@ -128,23 +128,25 @@ impl<'a> Operation<'a> {
 
     async fn check_cloud(&self) -> Result<()> {
         let Some(last) = self.other_cloud().await? else { return Ok(()) };
-        Err(Error::Refused(format!(
-            "{id} was deployed through {last}, and {now} does not know it, so it stays in the state. Check the settings \
-             environment, metadataHost and endpoint. If it is really gone, run: {forget}",
-            id = self.resource.id,
-            now = self.resource.session.client.cloud_host().await?,
-            forget = Command::forget(self.resource.urn),
-        )))
+        let ArmResource { session, id, urn, .. } = &self.resource;
+        let now = session.client.cloud_host().await?;
+        Err(Error::refused(
+            format!("{id} was deployed through {last}, and {now} does not know it, so it stays in the state."),
+            format!(
+                "Check the settings environment, metadataHost and endpoint. If it is really gone, run: {}",
+                Command::forget(urn)
+            ),
+        ))
     }
 
     /// Writes the resource, and first recovers a soft-deleted one of its name if the settings say so.
     pub async fn write(&self, write: &Write) -> Result<Body> {
         let Operation { resource, behaviour } = self;
-        let (refusal, kept) = match (behaviour.write(resource, write).await, SoftDeleting::of(resource)) {
-            (Err(refusal), Some(kept)) => (refusal, kept),
+        let (refusal, soft) = match (behaviour.write(resource, write).await, SoftDeleting::of(resource)) {
+            (Err(refusal), Some(soft)) => (refusal, soft),
             (outcome, _) => return outcome,
         };
-        behaviour.write(resource, &kept.recovery(write, refusal).await?).await?;
+        behaviour.write(resource, &soft.recovery(write, refusal).await?).await?;
         // A recovery ignores the rest of its body.
         behaviour.write(resource, write).await.map_err(Error::unfinished)
     }
@@ -152,7 +154,7 @@ impl<'a> Operation<'a> {
     pub async fn delete(&self) -> Result<()> {
         let ordinary = self.behaviour.delete(&self.resource);
         match SoftDeleting::of(&self.resource) {
-            Some(kept) => kept.delete(ordinary).await,
+            Some(soft) => soft.delete(ordinary).await,
             None => ordinary.await,
         }
     }

@@ -32,7 +32,10 @@ pub async fn run(asked: OperationRequest<'_>, target: &Target) -> Result<()> {
         Ok(_) => {}
         Err(error) if error.is_gone() => defer("its scope does not exist yet").await,
         Err(error) if error.status() == Some(400) => {
-            return Err(Error::Refused(format!("Azure would refuse {}: {error}", resource.id)));
+            return Err(Error::refused(
+                format!("Azure would refuse {}: {error}", resource.id),
+                "Correct the program. If Azure is wrong about it, turn off the setting preflight.",
+            ));
         }
         Err(error) => resource.warn(format!("Preflight validation could not be run: {error}")).await,
     }

@@ -30,7 +30,7 @@ pub async fn read(session: &Session, request: ReadRequest, run: Run) -> Outcome<
     };
     if purpose != Purpose::Refresh && address::inputs_of(&target, &stored.id).is_none() {
         let remedy = advice::right_token(session.catalog, &target, &stored.id);
-        return Err(Error::Refused(format!("{:?} is not the id of a {}. {remedy}", &*stored.id, target.label())).into());
+        return Err(Error::refused(format!("{:?} is not the id of a {}.", &*stored.id, target.label()), remedy).into());
     }
     let operation =
         Operation::new(OperationRequest { session, urn: &urn, purpose, inputs, stored: &stored, run }, target).await?;
@@ -65,7 +65,7 @@ async fn import(resource: &ArmResource<'_>, live: &Body) -> Result<(Inputs, Reco
     let ArmResource { session, target, id, .. } = resource;
     if let Some(other) = other_subtype(target, live) {
         let token = Token { namespace: other.token().namespace.filter(|_| !target.is_default), ..other.token() };
-        return Err(Error::Refused(format!("{id} is not a {}. Its token is {token}", target.label())));
+        return Err(Error::refused(format!("{id} is not a {}.", target.label()), format!("Its token is {token}")));
     }
     // Names are taken as Azure spells them, whatever the case of the id.
     let respelt = live.get("id").and_then(Value::as_str).map(ArmId::new).filter(|found| found == id);

@@ -7,7 +7,7 @@ use pulumi_rpc::{Step, Value};
 
 use super::operation::Operation;
 use super::update_notes;
-use crate::error::{Error, Result, unless_gone};
+use crate::error::{Result, unless_gone};
 use crate::plan::{Unmet, UnmetKind, Update};
 use crate::resource::{ArmResource, Found, Write};
 use crate::values::{Body, WirePath};
@@ -44,12 +44,12 @@ pub async fn settle(operation: &Operation<'_>, update: &Update<'_>, write: &Writ
         after = Some(operation.read().await?).filter(|found| found.body().is_some()).unwrap_or(after);
         unmet = unmet_in(&after);
     }
-    let (failing, kept): (Vec<_>, Vec<_>) = unmet.into_iter().partition(Unmet::fails_the_update);
+    let (failing, left): (Vec<_>, Vec<_>) = unmet.into_iter().partition(Unmet::fails_the_update);
     if !failing.is_empty() {
-        return Err(Error::Refused(update_notes::of_no_effect(resource, &failing)));
+        return Err(update_notes::of_no_effect(resource, &failing));
     }
-    if !kept.is_empty() {
-        resource.warn(update_notes::of_not_removed(resource, &kept)).await;
+    if !left.is_empty() {
+        resource.warn(update_notes::of_left_by_azure(resource, &left)).await;
     }
     Ok(after.into_body().unwrap_or_default())
 }

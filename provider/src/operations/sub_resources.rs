@@ -13,7 +13,7 @@ use crate::values::{Body, WirePath};
 fn declared<'r>(resource: &'r ArmResource) -> Vec<(&'r str, &'r SubResource, &'r Map)> {
     let marks = resource.target.def().rules.marks.iter();
     let each = marks.filter_map(|(path, mark)| {
-        let Mark::KeptAt(place) = mark else { return None };
+        let Mark::StoredAt(place) = mark else { return None };
         Some((path.as_str(), place, resource.declared.at(path)?.as_object().filter(|value| !value.is_empty())?))
     });
     each.collect()
@@ -48,7 +48,7 @@ fn written_apart<'r>(resource: &'r ArmResource, write: &Write) -> Vec<(&'r str, 
     all
 }
 
-/// The resource's own write.
+/// The write to the resource itself, with `{}` in place of each value that is written to a sub-resource instead.
 pub fn without(resource: &ArmResource, write: &Write) -> Write {
     let mut body = write.body.clone();
     written_apart(resource, write).into_iter().for_each(|(path, ..)| body.set(path, Value::empty_object()));

@@ -1,10 +1,11 @@
 use aznative_arm::Method;
 use aznative_catalog::{Mark, Rules, SubResource};
+use aznative_messages::{Hint, Refused};
 use pulumi_rpc::{ChangeRequest, Map, Outcome, Path, Run};
 
 use super::operation::{Operation, OperationRequest, share_of};
 use super::update_notes::{self, of_hazard, speller};
-use super::{kept_elsewhere, newer_children, preflight, preview, read_back, restore, wording};
+use super::{newer_children, preflight, preview, read_back, restore, sub_resources, wording};
 use crate::body::items;
 use crate::error::{Error, Result};
 use crate::plan::{self, Hazard, Plan, Program, Update, Written, with_listed_secrets};
@@ -54,14 +55,14 @@ pub async fn update(session: &Session, request: ChangeRequest, run: Run) -> Outc
             let original = restore::original_after_update(&operation, update.last_answer());
             let record = Record { original, ..update.record_of_failure(attempt.before.as_ref()) };
             let mut failure = operation.failed_write(error, id, record).await;
-            failure.message.extend(carried.into_iter().chain(remedy).map(|advice| format!("\n{advice}")));
+            failure.message.extend(carried.into_iter().chain(remedy).map(|advice| Hint(advice).to_string()));
             Err(failure)
         }
     }
 }
 
 /// The secrets that an update would erase or set back, as far as the stored outputs can tell before it runs.
-pub fn hazards_in_state(update: &Update, plan: &Plan, inputs: [&Inputs; 2]) -> Vec<String> {
+pub fn hazards_in_state(update: &Update, plan: &Plan, inputs: [&Inputs; 2]) -> Vec<Refused> {
     if update.of_tags_alone(plan, update.last_answer()).is_some() {
         return Vec::new();
     }
@@ -156,7 +157,7 @@ impl<'a> Attempt<'a> {
             return Ok(None);
         };
         let written = of_tags.tags(body);
-        let notes = update_notes::of_kept(resource, &written);
+        let notes = update_notes::of_not_removed(resource, &written);
         let write = Write { body: written.body, old: None, live: live.clone(), is_conditional: written.rests_on_read };
         match self.operation.sending(&write.body).resource.patch(&write).await {
             // Specs offer many a PATCH that their service does not take.
@@ -171,7 +172,7 @@ impl<'a> Attempt<'a> {
             written = update.write(Some(&whole), &[]);
         }
         let operation = &self.operation.sending(&written.body);
-        let (resource, notes) = (&operation.resource, update_notes::of_kept(&operation.resource, &written));
+        let (resource, notes) = (&operation.resource, update_notes::of_not_removed(&operation.resource, &written));
         let Written { body, hazards, carried, rests_on_read, carries_children, .. } = written;
         let write = Write { body, old: Some(update.declared_before()), live, is_conditional: rests_on_read };
         refuse_losses(resource, update, &write, &hazards)?;
@@ -179,9 +180,9 @@ impl<'a> Attempt<'a> {
         let newer = if carries_children { newer_children::write_for(operation, update, &write).await? } else { None };
         let answer = match &newer {
             Some((newer, write)) => operation.behaviour.write(newer, write).await?,
-            None => operation.write(&kept_elsewhere::without(resource, &write)).await?,
+            None => operation.write(&sub_resources::without(resource, &write)).await?,
         };
-        kept_elsewhere::write(resource, update, &write).await.map_err(Error::unfinished)?;
+        sub_resources::write(resource, update, &write).await.map_err(Error::unfinished)?;
         Ok(Sent { of_tags: None, write, notes, answer })
     }
 }
@@ -221,10 +222,13 @@ async fn read_before(operation: &Operation<'_>, update: &Update<'_>) -> Result<F
     }
     let rules = session.rules_of(target, id);
     if rules.holds_data || rules.has_children() || record.carried.is_some() || !update.ignored.is_empty() {
-        return Err(Error::Refused(format!(
-            "Azure says that {id} no longer exists, so it was not updated. A new one would lack what the old one held. \
-             To make one, run `pulumi refresh` and then `pulumi up`."
-        )));
+        return Err(Error::refused(
+            format!(
+                "Azure says that {id} no longer exists, so it was not updated. A new one would lack what the old one \
+                 held."
+            ),
+            "To make one, run `pulumi refresh` and then `pulumi up`.",
+        ));
     }
     operation.resource.warn(format!("{id} no longer existed, and is made anew.")).await;
     Ok(live)
@@ -239,13 +243,13 @@ fn refuse_losses(resource: &ArmResource, update: &Update, write: &Write, hazards
     }
     let spell = speller(&resource.target, [resource.inputs, &resource.stored.inputs]);
     let forbidden = unreadable.into_iter().map(|path| {
-        format!(
-            "`{}` is in ignoreChanges and cannot be read, so this update would write over it. Let the provider's login \
-             read it, or take it out of ignoreChanges.",
-            spell(path)
+        Refused::new(
+            format!("`{}` is in ignoreChanges and cannot be read, so this update would write over it.", spell(path)),
+            "Let the provider's login read it, or take it out of ignoreChanges.",
         )
     });
-    let losses: Vec<String> =
-        forbidden.chain(hazards.iter().map(|(path, hazard)| of_hazard(&spell(path), hazard))).collect();
-    Err(Error::Refused(format!("{} was not updated. {}", resource.id, losses.join("\n"))))
+    let losses = forbidden.chain(hazards.iter().map(|(path, hazard)| of_hazard(&spell(path), hazard)));
+    let (causes, mut hints): (Vec<_>, Vec<_>) = losses.map(|loss| (loss.what, loss.hint)).unzip();
+    hints.dedup();
+    Err(Error::refused(format!("{} was not updated. {}", resource.id, causes.join("\n")), hints.join("\n")))
 }

@@ -1,5 +1,6 @@
 //! What the user is told of the values that an update keeps, could lose, or has not changed.
 
+use aznative_messages::Refused;
 use pulumi_rpc::{Path, Step};
 
 use super::wording::named;
@@ -22,26 +23,34 @@ fn names<'p>(resource: &ArmResource, all: impl IntoIterator<Item = (&'p WirePath
     named(all.into_iter().map(|(path, name)| (spell(path), name)))
 }
 
-pub fn of_hazard(path: &Path, hazard: &Hazard) -> String {
+pub fn of_hazard(path: &Path, hazard: &Hazard) -> Refused {
     match hazard {
-        Hazard::ErasesSecret(owner) => format!(
-            "This update would erase `{path}`{}: Azure holds a secret there that it does not let us read. The secret \
-             needs a value: declare it in the program.",
-            owner.as_ref().map(|name| format!(" ({name:?})")).unwrap_or_default()
+        Hazard::ErasesSecret(owner) => Refused::new(
+            format!(
+                "This update would erase `{path}`{}: Azure holds a secret there that it does not let us read.",
+                owner.as_ref().map(|name| format!(" ({name:?})")).unwrap_or_default()
+            ),
+            "The secret needs a value: declare it in the program.",
         ),
-        Hazard::ItemsUnclear => format!(
-            "`{path}` is in ignoreChanges, and it is unclear which of Azure's items it belongs to: one has been renamed, \
-             or they have shifted. Give the items the names and the order that Azure has, or declare the value and take \
-             it out of ignoreChanges for one run."
+        Hazard::ItemsUnclear => Refused::new(
+            format!(
+                "`{path}` is in ignoreChanges, and it is unclear which of Azure's items it belongs to: one has been \
+                 renamed, or they have shifted."
+            ),
+            "Give the items the names and the order that Azure has, or declare the value and take it out of \
+             ignoreChanges for one run.",
         ),
-        Hazard::RevertsIgnored => format!(
-            "`{path}` is in ignoreChanges and cannot be read, so this update would put back the value that was last \
-             deployed. Declare the value that it has now, and take it out of ignoreChanges for one run."
+        Hazard::RevertsIgnored => Refused::new(
+            format!(
+                "`{path}` is in ignoreChanges and cannot be read, so this update would put back the value that was \
+                 last deployed."
+            ),
+            "Declare the value that it has now, and take it out of ignoreChanges for one run.",
         ),
     }
 }
 
-pub fn of_kept(resource: &ArmResource, written: &Written) -> Vec<String> {
+pub fn of_not_removed(resource: &ArmResource, written: &Written) -> Vec<String> {
     let of_kind = |kind| {
         let all =
             written.not_removed.iter().filter(|(.., why)| *why == kind).map(|(path, name, _)| (path, name.clone()));
@@ -91,7 +100,7 @@ pub fn of_carried(resource: &ArmResource, error: &Error, carried: &[WirePath]) -
     })
 }
 
-pub fn of_no_effect(resource: &ArmResource, unmet: &[Unmet]) -> String {
+pub fn of_no_effect(resource: &ArmResource, unmet: &[Unmet]) -> Error {
     let of_kind = |is_unchanged: bool| {
         let all = unmet.iter().filter(|it| (it.kind == UnmetKind::Unchanged) == is_unchanged);
         Some(names(resource, all.map(|it| (&it.path, it.name.clone())))).filter(|names| !names.is_empty())
@@ -99,17 +108,17 @@ pub fn of_no_effect(resource: &ArmResource, unmet: &[Unmet]) -> String {
     let unchanged = of_kind(true).map(|names| format!("shows {names} as before"));
     let faults: Vec<String> = unchanged.into_iter().chain(of_kind(false).map(|names| format!("has {names}"))).collect();
     let has_tags = unmet.iter().any(|it| it.path.steps().first() == Some(&Step::from("tags")));
-    format!(
-        "Azure accepted the update of {}, and still {}. The next `pulumi up` tries again. If Azure does not make this \
-         change in place, take the edit back. If something else sets the value, add it to the resource option \
-         ignoreChanges{}.",
-        resource.id,
-        faults.join(", and still "),
-        if has_tags { ", or the tag to the setting ignoreTags" } else { "" }
+    Error::refused(
+        format!("Azure accepted the update of {}, and still {}.", resource.id, faults.join(", and still ")),
+        format!(
+            "The next `pulumi up` tries again. If Azure does not make this change in place, take the edit back. If \
+             something else sets the value, add it to the resource option ignoreChanges{}.",
+            if has_tags { ", or the tag to the setting ignoreTags" } else { "" }
+        ),
     )
 }
 
-pub fn of_not_removed(resource: &ArmResource, kept: &[Unmet]) -> String {
-    let names = names(resource, kept.iter().map(|it| (&it.path, None)));
+pub fn of_left_by_azure(resource: &ArmResource, left: &[Unmet]) -> String {
+    let names = names(resource, left.iter().map(|it| (&it.path, None)));
     format!("Azure kept {names}, which the program no longer declares. To change a value, declare the one you want.")
 }

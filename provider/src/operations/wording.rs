@@ -62,12 +62,15 @@ fn noted(plan: &Plan, wanted: Note) -> Option<String> {
 }
 
 /// The error for a plan that would delete children which may never have been the program's.
-pub fn of_abandoned(plan: &Plan, id: &ArmId) -> Option<String> {
+pub fn of_abandoned(plan: &Plan, id: &ArmId) -> Option<Error> {
     noted(plan, Note::Abandoned).map(|lists| {
-        format!(
-            "{lists} has left the program, and it is unclear whether its items in {id} are the program's or only came \
-             with an import. To delete them, declare it as an empty list. To keep them, add it to the resource option \
-             ignoreChanges for one run."
+        Error::refused(
+            format!(
+                "{lists} has left the program, and it is unclear whether its items in {id} are the program's or only \
+                 came with an import."
+            ),
+            "To delete them, declare it as an empty list. To keep them, add it to the resource option ignoreChanges for \
+             one run.",
         )
     })
 }

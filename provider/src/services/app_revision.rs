@@ -101,9 +101,8 @@ fn not_started(app: &ArmResource, revision: &str, outcome: &str) -> Error {
     let (group, name) = (app.id.group().unwrap_or_default(), app.id.name());
     let logs =
         ["az", "containerapp", "logs", "show", "--type", "system", "--resource-group", group.name(), "--name", name];
-    Error::Refused(format!(
-        "{} was written, but its revision {revision} {outcome}\nTo see why, run: {}",
-        app.id,
-        Command::of(&logs)
-    ))
+    Error::refused(
+        format!("{} was written, but its revision {revision} {outcome}", app.id),
+        format!("To see why, run: {}", Command::of(&logs)),
+    )
 }

@@ -46,13 +46,17 @@ fn collection(arm_type: &str, parent: &str) -> Result<String> {
     let parts = arm_type.rsplit_once('/').filter(|_| arm_type.split('/').all(is_word) && arm_type.contains('.'));
     let Some((above, plural)) = parts else {
         let example = "Microsoft.Network/virtualNetworks/subnets";
-        return Err(Error::Refused(format!("`type` must be an ARM type such as {example}, and {arm_type:?} is none")));
+        return Err(Error::refused(
+            format!("`type` must be an ARM type, and {arm_type:?} is none."),
+            format!("Write it as in {example}."),
+        ));
     };
     let id = parent.trim_end_matches('/');
     if parent != "/" && ArmId::parse(id).is_none() {
-        return Err(Error::Refused(format!(
-            "`parentId` must be the id of a resource, a group or a subscription, or / for the tenant, and {parent:?} is none"
-        )));
+        return Err(Error::refused(
+            format!("`parentId` must be an id, and {parent:?} is none."),
+            "Give the id of a resource, a group or a subscription, or / for the tenant.",
+        ));
     }
     let is_own_type = above.eq_ignore_ascii_case("Microsoft.Resources")
         && OWN_TYPES.iter().any(|own| own.eq_ignore_ascii_case(plural));
@@ -60,9 +64,10 @@ fn collection(arm_type: &str, parent: &str) -> Result<String> {
         return Ok(format!("{id}/{plural}"));
     }
     match above.contains('/') {
-        true => {
-            Err(Error::Refused(format!("To list {arm_type}, `parentId` must be the id of a {above}. It is {parent}")))
-        }
+        true => Err(Error::refused(
+            format!("{arm_type} cannot be listed under {parent}."),
+            format!("Set `parentId` to the id of a {above}."),
+        )),
         false => Ok(format!("{id}/providers/{arm_type}")),
     }
 }
@@ -88,8 +93,14 @@ fn typed(catalog: &'static Catalog, arm_type: &str, collection: &str) -> Result<
 
 fn unknown_type(catalog: &'static Catalog, arm_type: &str) -> Result<Error> {
     if defaults_beside(catalog, arm_type)?.any(|it| it.def.arm_type.eq_ignore_ascii_case(arm_type)) {
-        return Ok(Error::Refused(format!("Resource Manager has no list of {arm_type}")));
+        return Ok(Error::refused(
+            format!("Resource Manager has no list of {arm_type}."),
+            "Read one by its name, with its `get` function.",
+        ));
     }
     let near = suggestion(&nearest(arm_type, defaults_beside(catalog, arm_type)?.map(|it| it.def.arm_type.as_str())));
-    Ok(Error::Refused(format!("`apiVersion` is required, because the catalog lacks the type {arm_type}{near}")))
+    Ok(Error::refused(
+        format!("The catalog lacks the type {arm_type}{near}"),
+        "`apiVersion` is required for such a type.",
+    ))
 }

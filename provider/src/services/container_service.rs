@@ -64,10 +64,10 @@ fn pool_id(cluster: &ArmResource, pool: &Value) -> ArmId {
 async fn add_pool(cluster: &ArmResource<'_>, pool: &Value) -> Result<Body> {
     let name = wire::text(pool, "name");
     if name.contains('/') {
-        return Err(Error::Refused(format!(
-            "The name of a pool in `agentPoolProfiles` of {} holds a `/`.",
-            cluster.id
-        )));
+        return Err(Error::refused(
+            format!("The name of a pool in `agentPoolProfiles` of {} holds a `/`.", cluster.id),
+            "Give the pool's name alone.",
+        ));
     }
     let mut properties = Body(pool.clone());
     properties.take("name");

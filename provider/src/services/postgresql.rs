@@ -26,10 +26,10 @@ impl Behaviour for Configuration {
     async fn delete(&self, resource: &ArmResource<'_>) -> Result<()> {
         let Some(live) = resource.read().await?.into_body() else { return Ok(()) };
         let body = default_of(&live).ok_or_else(|| {
-            Error::Refused(format!(
-                "Azure names no default for {}. To leave it as it is, set the resource option retainOnDelete.",
-                resource.id
-            ))
+            Error::refused(
+                format!("Azure names no default for {}.", resource.id),
+                "To leave it as it is, set the resource option retainOnDelete.",
+            )
         })?;
         unless_gone(resource.write(&Write::restoring(body)).await).map(drop)
     }

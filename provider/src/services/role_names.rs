@@ -71,18 +71,17 @@ pub async fn id_of(session: &Session, urn: &Urn, name: &str, scope: Option<&str>
         [only] => Ok(only.to_string()),
         [] => {
             let near = suggestion(&nearest(name, found.iter().map(|role| wire::text(role, NAME))));
-            Err(Error::Refused(format!(
-                "no role at {place} is called {name:?}{} If this program makes the role, pass its output `roleName`, or \
-                 name it in dependsOn.",
-                if near.is_empty() { "." } else { &near }
-            )))
+            Err(Error::refused(
+                format!("no role at {place} is called {name:?}{near}"),
+                "If this program makes the role, pass its output `roleName`, or name it in dependsOn.",
+            ))
         }
         several => {
             let ids: Vec<&str> = several.iter().map(|id| &**id).collect();
-            Err(Error::Refused(format!(
-                "several roles at {place} are called {name:?}. Set `roleDefinitionId` to one of {}",
-                ids.join(", ")
-            )))
+            Err(Error::refused(
+                format!("several roles at {place} are called {name:?}."),
+                format!("Set `roleDefinitionId` to one of {}", ids.join(", ")),
+            ))
         }
     }
 }

@@ -18,10 +18,10 @@ impl Behaviour for SourceControl {
             return resource.delete().await;
         }
         let Some(access) = resource.declared.at("properties.repositoryAccess") else {
-            return Err(Error::Refused(format!(
-                "Azure needs `repositoryAccess` to delete {}. Declare it and run `pulumi up` first.",
-                resource.id
-            )));
+            return Err(Error::refused(
+                format!("Azure needs `repositoryAccess` to delete {}.", resource.id),
+                "Declare it and run `pulumi up` first.",
+            ));
         };
         let body = json!({"properties": {"repositoryAccess": access.reveal()}});
         unless_gone(resource.send(resource.request(Method::Post, &format!("{}/delete", resource.id)).json(body)).await)

@@ -29,10 +29,10 @@ impl Behaviour for Rule {
         let Some(list) =
             unless_gone(resource.session.client.pages(&request, "value", "nextLink", &resource.context).await)?
         else {
-            return Err(Error::Refused(format!(
-                "Azure shows neither {} nor the other rules of its subscription. Try again in a few minutes.",
-                resource.id
-            )));
+            return Err(Error::refused(
+                format!("Azure shows neither {} nor the other rules of its subscription.", resource.id),
+                "Try again in a few minutes.",
+            ));
         };
         let is_default = |rule: &&Value| wire::text(rule, "name").eq_ignore_ascii_case(DEFAULT_RULE);
         Ok(wire::items(&list.into(), "value").iter().find(is_default).cloned().map(Body).into())

@@ -11,6 +11,7 @@ mod requirements;
 mod yaml;
 
 use anyhow::{Context, Result, bail};
+use aznative_messages::Refused;
 
 use self::planner::Planner;
 pub use self::planner::{Aim, Change, Wiring};
@@ -35,12 +36,15 @@ pub fn plan(project: &Project, settings: &Settings, aim: Aim) -> Result<Wiring> 
         Language::CSharp => (&["dotnet"], ".csproj", dotnet::wire),
     };
     if !runtimes.contains(&program.runtime.as_str()) {
-        bail!(
-            "{} has the runtime {:?}, which does not run {}. Name the program's language",
-            file.path.display(),
-            program.runtime,
-            settings.language
-        );
+        bail!(Refused::new(
+            format!(
+                "{} has the runtime {:?}, which does not run {}",
+                file.path.display(),
+                program.runtime,
+                settings.language
+            ),
+            "Name the program's language"
+        ));
     }
     planner.wiring.install = Some("pulumi install");
     // The files that list dependencies are beside the program, or above it.

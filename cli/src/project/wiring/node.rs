@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use anyhow::{Context, Result, bail};
+use aznative_messages::Refused;
 use jsonc_parser::ParseOptions;
 use jsonc_parser::cst::{CstObject, CstRootNode};
 
@@ -32,11 +33,14 @@ pub fn wire(planner: &mut Planner, folder: &Path) -> Result<bool> {
         return Ok(false);
     }
     if folder != planner.project.folder() {
-        bail!(
-            "{} is not beside Pulumi.yaml, so an SDK in {SDK_FOLDER} would not find its @pulumi/pulumi. Move the two \
-             into one folder. Or run `aznative init yaml`, and make the SDK there with `aznative sdk typescript`",
-            planner.name_of(&path)
-        );
+        bail!(Refused::new(
+            format!(
+                "{} is not beside Pulumi.yaml, so an SDK in {SDK_FOLDER} would not find its @pulumi/pulumi",
+                planner.name_of(&path)
+            ),
+            "Move the two into one folder. Or run `aznative init yaml`, and make the SDK there with \
+             `aznative sdk typescript`"
+        ));
     }
     let linked = folder.join("node_modules").join(PACKAGE).canonicalize().ok();
     let works = planner.aim == Aim::Check && linked.is_some() && linked == folder.join(SDK_FOLDER).canonicalize().ok();

@@ -2,6 +2,7 @@
 
 use anyhow::{Result, bail};
 use aznative_catalog::PACKAGE;
+use aznative_messages::Refused;
 use saphyr::Yaml;
 
 use super::yaml::{merged, parse};
@@ -32,7 +33,10 @@ pub fn wire(text: &str) -> Result<String> {
     let root = parse(text)?;
     let entry = own_entry(&root);
     if entry.is_some_and(|entry| at(entry, "version").is_some()) {
-        bail!("plugins.providers gives {PACKAGE} a version, so Pulumi would use it for no other. Remove that version");
+        bail!(Refused::new(
+            format!("plugins.providers gives {PACKAGE} a version, so Pulumi would use it for no other"),
+            "Remove that version"
+        ));
     }
     let path = entry.and_then(|entry| at(entry, "path")?.as_str());
     if path.is_some_and(|path| path.trim_start_matches("./").trim_end_matches('/') == PROVIDER_FOLDER) {

@@ -1,6 +1,7 @@
 //! `pyproject.toml`, for uv and Poetry.
 
 use anyhow::{Context, Result, bail};
+use aznative_messages::Refused;
 use aznative_schema::PROJECT_VERSION;
 use toml_edit::{Array, DocumentMut, InlineTable, Item, Table, TableLike};
 
@@ -49,7 +50,10 @@ pub fn edit(file: &TextFile, sdk: &str, tool: Tool) -> Result<String> {
         return Ok(file.text.clone());
     }
     if is_dynamic && !is_listed_by_poetry {
-        bail!("its dependencies are dynamic, so it cannot list the SDK. List them under [project] instead");
+        bail!(Refused::new(
+            "its dependencies are dynamic, so it cannot list the SDK",
+            "List them under [project] instead"
+        ));
     }
 
     let before = document.to_string();

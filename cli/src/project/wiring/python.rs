@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use anyhow::{Result, bail};
+use aznative_messages::Refused;
 
 use super::planner::Planner;
 use super::pyproject::{self, Tool};
@@ -12,10 +13,10 @@ use crate::project::folder::SDK_FOLDER;
 pub fn wire(planner: &mut Planner, folder: &Path) -> Result<bool> {
     let [requirements, project] = ["requirements.txt", "pyproject.toml"].map(|name| folder.join(name));
     if planner.tool == "poetry" && requirements.is_file() && !project.is_file() {
-        bail!(
-            "Pulumi turns requirements.txt into a pyproject.toml for Poetry, and would lose the way to the SDK. Run \
-             `pulumi install` first, and then this command again"
-        );
+        bail!(Refused::new(
+            "Pulumi turns requirements.txt into a pyproject.toml for Poetry, and would lose the way to the SDK",
+            "Run `pulumi install` first, and then this command again"
+        ));
     }
     let locks = [("uv.lock", "uv"), ("poetry.lock", "poetry")];
     let locked = locks.into_iter().find(|(lock, _)| folder.join(lock).exists()).map(|(_, tool)| tool);

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
 use anyhow::{Result, bail};
+use aznative_messages::Refused;
 use regex_lite::Regex;
 
 use super::planner::Planner;
@@ -36,9 +37,10 @@ fn entries(text: &str) -> impl Iterator<Item = (&str, &str)> {
 
 pub fn wire(planner: &mut Planner, path: &Path) -> Result<()> {
     if !dunce::canonicalize(path)?.starts_with(planner.project.folder()) {
-        bail!(
-            "requirements.txt links to a file that other projects may share. Make it a file that includes that one by -r"
-        );
+        bail!(Refused::new(
+            "requirements.txt links to a file that other projects may share",
+            "Make it a file that includes that one by -r"
+        ));
     }
     let (mut pending, mut seen) = (vec![path.to_owned()], HashSet::new());
     while let Some(next) = pending.pop().map(|it| dunce::canonicalize(&it).unwrap_or(it)) {
@@ -50,19 +52,20 @@ pub fn wire(planner: &mut Planner, path: &Path) -> Result<()> {
             (entry.contains("--hash") && name_in(entry) != PACKAGE) || entry.contains("--require-hashes")
         };
         if entries(&file.text).any(has_hash) {
-            bail!(
-                "{name} has hashes, and pip then refuses a folder such as the SDK. Take the hashes out, or move to uv or \
-                 Poetry, whose lock files keep them"
-            );
+            bail!(Refused::new(
+                format!("{name} has hashes, and pip then refuses a folder such as the SDK"),
+                "Take the hashes out, or move to uv or Poetry, whose lock files keep them"
+            ));
         }
         pending.extend(included(&file));
         let rest: String =
             entries(&file.text).filter(|(it, _)| name_in(it) != PACKAGE).flat_map(<[_; 2]>::from).collect();
         if seen.len() > 1 && rest != file.text {
             if !next.starts_with(planner.project.folder()) {
-                bail!(
-                    "{name} asks for {PACKAGE}, and other projects may share it. Move that line to those that need it"
-                );
+                bail!(Refused::new(
+                    format!("{name} asks for {PACKAGE}, and other projects may share it"),
+                    "Move that line to those that need it"
+                ));
             }
             planner.change(&file, Ok(rest), format!("it no longer asks for {PACKAGE}"))?;
         }

@@ -1,6 +1,7 @@
 //! Edits of YAML that keep its comments and layout.
 
 use anyhow::{Context, Result};
+use aznative_messages::Refused;
 use saphyr::{LoadableYamlNode, Yaml};
 use yaml_edit::{Document, Mapping, YamlFile, YamlNode};
 
@@ -22,7 +23,8 @@ pub fn merged(text: &str, wanted: &str) -> Result<String> {
     };
     // Anchors and the like could give an edit another meaning, so a second parser has to agree.
     let edited = edit().filter(|edited| parse(edited).is_ok_and(|found| found == meant));
-    edited.with_context(|| format!("add this to it, and run the command again:\n{wanted}"))
+    let hint = format!("Add this to it, and run the command again:\n{wanted}");
+    edited.ok_or_else(|| Refused::new("an edit might change its meaning", hint).into())
 }
 
 fn merge_meaning<'t>(into: &mut Yaml<'t>, wanted: &Yaml<'t>) {

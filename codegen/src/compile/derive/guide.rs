@@ -1,4 +1,5 @@
-//! The donors' type in the place of one of Bicep's.
+//! Tracks, while a Bicep type is converted, the matching type in the donors: the nearest versions that have a spec. It
+//! supplies what Bicep lacks, such as names and flattening.
 
 use std::rc::Rc;
 

@@ -116,7 +116,7 @@ fn marks(entry: &ResourceEntry) -> Vec<(&Matcher, Mark)> {
     marks.extend(entry.children.iter().map(|(path, kind)| (path, Mark::Children(kind.clone()))));
     marks.extend(entry.reset_to.iter().map(|(path, value)| (path, Mark::ResetTo(value.into()))));
     marks.extend(entry.filler.iter().map(|(path, value)| (path, Mark::Filler(value.into()))));
-    marks.extend(entry.kept_at.iter().map(|(path, place)| (path, Mark::KeptAt(place.clone()))));
+    marks.extend(entry.kept_at.iter().map(|(path, place)| (path, Mark::StoredAt(place.clone()))));
     marks.extend(entry.listed_by.iter().map(|(path, action)| (path, Mark::ListedBy(action.clone()))));
     marks.extend(entry.shown_at.iter().map(|(path, at)| (path, Mark::ShownAt(at.text.clone()))));
     for (path, leaders) in &entry.follows {

@@ -6,6 +6,7 @@ mod names;
 
 use std::collections::BTreeMap;
 
+use aznative_messages::Shell;
 use aznative_schema::{Package, TypeSpec};
 use rayon::prelude::*;
 use serde::Deserialize;
@@ -16,7 +17,7 @@ use self::names::{Names, ROOT_CLASSES, member_names};
 use super::example::Example;
 use super::layout::{Field, Layout, Module, fields_of};
 use super::names::pascal_case;
-use super::text::{quoted, shell_word};
+use super::text::quoted;
 use super::{Error, Sdk};
 
 const ROOT_NAMESPACE: &str = "Pulumi.AzureNative";
@@ -61,7 +62,7 @@ impl super::Writer for CSharp {
         let project = format!("{ROOT_NAMESPACE}.csproj");
         sdk.write(&project, "project.csproj", json!({"version": sdk.package_version()}))?;
         let path = format!("{}/{project}", sdk.folder.local_path().trim_end_matches('/'));
-        Ok(format!("dotnet add reference {}", shell_word(&path)))
+        Ok(format!("dotnet add reference {}", Shell::USUAL.word(&path)))
     }
 
     fn module_in(&self, file: &str) -> Option<String> {

@@ -6,6 +6,7 @@ mod example;
 mod names;
 mod shapes;
 
+use aznative_messages::Shell;
 use aznative_schema::TypeSpec;
 use rayon::prelude::*;
 use serde_json::{Value, json};
@@ -14,7 +15,7 @@ use self::declarations::{Declarations, declare};
 use super::example::Example;
 use super::layout::{Field, Layout, fields_of};
 use super::names::{Scope, identifier, pascal_case};
-use super::text::{line_comment, quoted, shell_word};
+use super::text::{line_comment, quoted};
 use super::{Error, Options, Sdk, Writer};
 
 /// Programs for pulumi-azure-native import `<this>/<service>/v3`.
@@ -68,7 +69,7 @@ pub fn module_path(options: &Options) -> Result<&str, Error> {
             && !element.ends_with('.')
             && element.chars().all(is_allowed)
     };
-    if path.split('/').all(is_element) { Ok(path) } else { Err(Error::GoModule(path.into())) }
+    if path.split('/').all(is_element) { Ok(path) } else { Err(Error::GoModule { path: path.into() }) }
 }
 
 pub struct Go;
@@ -101,7 +102,7 @@ impl Writer for Go {
 
         // A path that ends in a major version can be required at that version only.
         let major = module_path.rsplit_once("/v").and_then(|(_, digits)| digits.parse::<u32>().ok()).unwrap_or(0);
-        let replacement = shell_word(&format!("-replace={module_path}={}", sdk.folder.local_path()));
+        let replacement = Shell::USUAL.word(&format!("-replace={module_path}={}", sdk.folder.local_path()));
         Ok(format!("go mod edit -require={module_path}@v{major}.0.0 {replacement} && go mod tidy"))
     }
 

@@ -6,6 +6,7 @@ mod example;
 mod names;
 mod stubs;
 
+use aznative_messages::Shell;
 use aznative_schema::TypeSpec;
 use rayon::prelude::*;
 use serde_json::{Value, json};
@@ -13,7 +14,7 @@ use serde_json::{Value, json};
 use self::names::{Names, attributes, snake_case};
 use super::example::Example;
 use super::layout::{Layout, Module, fields_of};
-use super::text::{quoted, shell_word};
+use super::text::quoted;
 use super::{Error, Sdk, Writer};
 
 const PACKAGE: &str = "pulumi_azure_native";
@@ -54,7 +55,7 @@ impl Writer for Python {
             "description": quoted(&sdk.package.description),
         });
         sdk.write("pyproject.toml", "pyproject.toml", project)?;
-        Ok(format!("pip install {}", shell_word(&sdk.folder.local_path())))
+        Ok(format!("pip install {}", Shell::USUAL.word(&sdk.folder.local_path())))
     }
 
     fn module_in(&self, file: &str) -> Option<String> {

@@ -8,6 +8,7 @@ mod sharing;
 
 use std::collections::BTreeMap;
 
+use aznative_messages::Shell;
 use aznative_schema::TypeSpec;
 use rayon::prelude::*;
 use serde_json::{Value, json};
@@ -18,7 +19,7 @@ use super::example::Example;
 use super::folder::Folder;
 use super::layout::{Field, Layout, Module, fields, fields_of};
 use super::names::Scope;
-use super::text::{quoted, shell_word};
+use super::text::quoted;
 use super::{Error, Sdk, Writer};
 
 /// The file of a module's resources and functions. It also exports all of the other.
@@ -85,7 +86,7 @@ impl Writer for TypeScript {
 /// npm links to a folder, which stays current but finds `@pulumi/pulumi` only from inside the project. From elsewhere
 /// it takes a copy, which npm never refreshes while the version is the same.
 fn install_line(folder: &Folder) -> String {
-    let path = shell_word(&folder.local_path());
+    let path = Shell::USUAL.word(&folder.local_path());
     if folder.is_inside_working_directory() {
         format!("npm install {path}")
     } else {

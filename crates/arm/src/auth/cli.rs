@@ -90,15 +90,12 @@ impl Account {
         match (Cloud::named(name), configured) {
             (Some(own), None) => Ok(own),
             (Some(own), Some(configured)) if own.name == configured.name => Ok(own),
-            (_, Some(Cloud { name: configured, .. })) => Err(Error::new(format!(
-                "the Azure CLI is logged in to {name}, but the settings choose {configured}; \
-                 run `az cloud set --name {configured}` or change {}",
-                spelled("environment")
-            ))),
-            (None, None) => Err(Error::new(format!(
-                "the Azure CLI is logged in to the custom cloud {name}; set {} to its ARM host",
-                spelled("metadataHost")
-            ))),
+            (_, Some(Cloud { name: configured, .. })) => {
+                Err(Error::new(format!("the Azure CLI is logged in to {name}, but the settings choose {configured}"))
+                    .hint(format!("Run `az cloud set --name {configured}` or change {}", spelled("environment"))))
+            }
+            (None, None) => Err(Error::new(format!("the Azure CLI is logged in to the custom cloud {name}"))
+                .hint(format!("Set {} to its ARM host", spelled("metadataHost")))),
         }
     }
 }

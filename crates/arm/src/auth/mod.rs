@@ -127,7 +127,7 @@ impl Auth {
         } else if cloud.is_local() {
             Ok(PLACEHOLDER_SUBSCRIPTION.to_owned())
         } else {
-            Err(Error::new(format!("no subscription is chosen: set {}", spelled("subscriptionId"))))
+            Err(Error::new("no subscription is chosen").hint(format!("Set {}", spelled("subscriptionId"))))
         }
     }
 
@@ -186,10 +186,10 @@ impl Auth {
         if self.settings.get("accessToken").is_some() && !Login::is_configured(&self.settings) {
             let (setting, tenant) = (spelled("accessToken"), tenant.map(|id| format!(" in the tenant {id}")));
             return Err(Error::new(format!(
-                "a token for {audience}{} is needed, but {setting} is only for ARM in its own tenant; \
-                 configure a login instead of it, or beside it",
+                "a token for {audience}{} is needed, but {setting} is only for ARM in its own tenant",
                 tenant.unwrap_or_default()
-            )));
+            ))
+            .hint("Configure a login instead of it, or beside it"));
         }
         let slot = self.tokens.lock().entry((audience.to_owned(), tenant.map(str::to_owned))).or_default().clone();
         let mut slot = slot.lock().await;
@@ -243,8 +243,9 @@ impl Auth {
 
     fn login_failed(&self, tried: &[String]) -> Error {
         let tried: String = tried.iter().map(|line| format!("\n  - {}", line.trim().replace('\n', "\n    "))).collect();
-        let message = format!(
-            "could not log in to Azure. Tried:{tried}\nRun `az login`; or set {} and {} with one of {}, {} or {}; or set {}.",
+        let message = format!("could not log in to Azure. Tried:{tried}");
+        let hint = format!(
+            "Run `az login`; or set {} and {} with one of {}, {} or {}; or set {}.",
             spelled("tenantId"),
             spelled("clientId"),
             spelled("clientSecret"),
@@ -252,6 +253,6 @@ impl Auth {
             spelled("useOidc"),
             spelled("useMsi"),
         );
-        Error::new(redact(&message, self.secrets().iter().map(String::as_str)))
+        Error::new(redact(&message, self.secrets().iter().map(String::as_str))).hint(hint)
     }
 }

@@ -42,7 +42,7 @@ struct Inherited {
     is_mutable: bool,
     is_secret: bool,
     is_write_only: bool,
-    is_kept_elsewhere: bool,
+    is_in_sub_resource: bool,
     is_free: bool,
 }
 
@@ -97,7 +97,7 @@ impl Place {
                 Mark::Mutable => (inherited.fixed, inherited.is_mutable) = (None, true),
                 Mark::Secret => inherited.is_secret = true,
                 Mark::WriteOnly => inherited.is_write_only = true,
-                Mark::KeptAt(_) => inherited.is_kept_elsewhere = true,
+                Mark::StoredAt(_) => inherited.is_in_sub_resource = true,
                 Mark::Trait(which, holds) => place.traits = place.traits.with(*which, *holds),
                 _ => {}
             }
@@ -198,12 +198,12 @@ impl Place {
 
     /// Azure may not return it, so nothing can be told from its absence.
     pub fn is_unreadable(&self) -> bool {
-        self.is_secret() || self.inherited.is_write_only || self.inherited.is_kept_elsewhere
+        self.is_secret() || self.inherited.is_write_only || self.inherited.is_in_sub_resource
     }
 
     /// Azure keeps it when a write leaves it out.
     pub fn is_kept_when_omitted(&self) -> bool {
-        self.inherited.is_kept_elsewhere || self.has(&Mark::KeptWhenOmitted) || self.has(&Mark::SendWhenChanged)
+        self.inherited.is_in_sub_resource || self.has(&Mark::KeptWhenOmitted) || self.has(&Mark::SendWhenChanged)
     }
 
     /// Whether a value is the `****` that Azure returns in place of a secret. It never masks a tag.
@@ -237,7 +237,8 @@ impl Place {
         self.path.starts_with("tags.") || (self.path == "tags" && self.is_element && self.is_free())
     }
 
-    /// Azure hands it on as it is, so it means what it says, whatever it looks like.
+    /// Whether this is the user's own text, such as a tag or a `description`. Azure does not respell it, so it is not
+    /// compared as an id or a region, even if it looks like one.
     pub fn is_users_text(&self) -> bool {
         let is_plain =
             matches!(self.shape.ty(), Some(Type::String(rules)) if rules.as_ref().is_none_or(|it| it.format.is_none()));

@@ -193,7 +193,7 @@ pub fn way_on(case: &Case, ledger: &Ledger, policy: &Policy) -> (String, Command
         NameAfterDelete::Free => ("To accept the loss", command),
         NameAfterDelete::TakenUntilPurged => (
             "To accept the loss, and to purge all that this run deletes with the setting purgeOnDelete",
-            command.with_variable("ARM_PURGE_ON_DELETE", "true"),
+            command.with_variable(aznative_settings::PURGE_VARIABLE, "true"),
         ),
         NameAfterDelete::Taken => ("To accept the loss under another name", command),
     };

@@ -136,7 +136,8 @@ impl Ledger {
         self.hold(urn, id, share);
     }
 
-    /// A Delete has arrived. Its URN stays a holder only if that is for the resource which has replaced it.
+    /// Notes that a Delete has arrived: the URN stops holding the id, unless this run has already created a replacement
+    /// under the same URN and id.
     pub fn note_leaving(&mut self, urn: &Urn, id: &ArmId, creation: Option<&str>) {
         let holds_it = self.holders(id).any(|(holder, _)| holder == urn);
         if holds_it && self.creation_under(urn, id).is_none_or(|made| Some(made) == creation) {
@@ -195,7 +196,8 @@ impl Ledger {
         (*made_at == id.folded()).then_some(creation)
     }
 
-    /// Then nobody else has had the time to put anything there.
+    /// Whether this run created a resource above `id`, such as a blob service's account. If so, nobody else can have
+    /// set anything at `id` yet.
     pub fn lies_in_new_parent(&self, id: &ArmId) -> bool {
         self.says_above(id, |entry| entry.is_new)
     }

@@ -13,4 +13,4 @@ mod tests;
 pub use gate::{Act, Case, NameAfterDelete, Ruling, judge, needs_members, way_on};
 pub use ledger::{Ledger, Share};
 pub use members::{Member, lists_members, made_for};
-pub use policy::{CONSENT_VARIABLE, Policy, Protection};
+pub use policy::{Policy, Protection};

@@ -1,12 +1,11 @@
 //! What the user has allowed: the settings `protectData` and `allowDataLoss`.
 
 use aznative_catalog::ArmId;
+use aznative_settings::CONSENT_VARIABLE;
 use pulumi_value::Urn;
 
 use crate::refusal::Command;
 use crate::state::VERSION_SUFFIX;
-
-pub const CONSENT_VARIABLE: &str = "ARM_ALLOW_DATA_LOSS";
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Protection {

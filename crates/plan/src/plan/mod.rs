@@ -74,7 +74,8 @@ pub struct Edit {
 #[derive(Debug, Default)]
 pub struct Plan {
     pub edits: Vec<Edit>,
-    /// What the edits alone would not tell the user, each item with its name.
+    /// What the preview must say beyond the edits, such as that an import could not compare a value. Each has its path
+    /// and, for a list's item, the item's name.
     pub notes: Vec<(Path, Option<String>, Note)>,
     /// An update has to store which values are an import's, even if it writes nothing to Azure.
     pub has_owners_to_store: bool,
@@ -100,7 +101,7 @@ impl Plan {
         self.causes().next().is_some()
     }
 
-    /// Whatever becomes of the values that are not known yet.
+    /// Whether the resource is replaced for a value that is already known, and not only for one that is still unknown.
     pub fn surely_replaces(&self) -> bool {
         self.causes().any(|(_, cause)| matches!(cause, Cause::Address | Cause::Changed(_)))
     }

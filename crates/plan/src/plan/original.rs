@@ -24,7 +24,8 @@ fn reset(target: &Target) -> Value {
     target.def().rules.reset.as_deref().cloned().unwrap_or_default()
 }
 
-/// `known`, and what `live` has wherever `declared` is the first to write. Null stands for nothing.
+/// The values that a delete must put back: those already in `known`, and Azure's present value at each path that
+/// `declared` writes for the first time. Null means that Azure had nothing there.
 pub fn original(target: &Target, known: &Body, declared: &Body, live: &Body) -> Body {
     let (root, reset, mut all) = (target.body_place(), reset(target), Leaves::of(known));
     for (path, value) in Leaves::of(declared).0 {

@@ -36,7 +36,8 @@ pub struct Evidence<'a, 'v> {
     pub is_carried: bool,
     /// It is a secret, or holds one.
     pub has_secret: bool,
-    /// A failed write has removed what it lies in, or changed what it follows.
+    /// A failed write removed this value's parent, or a value that this one follows (`Mark::Follows`) is being changed
+    /// or changed back.
     pub is_in_restored: bool,
 }
 
@@ -85,7 +86,8 @@ impl Evidence<'_, '_> {
             Role::Item(list) if list.may_be_respelt => Owner::Nobody,
             _ if self.is_carried => Owner::Carried,
             Role::Item(list) => azures_if(list.keeps_azures_items),
-            // After a failed write, `seen` has what Azure filled in for that one.
+            // Someone else set it only if it differs from `seen` too: after a failed write, `seen` holds the values
+            // that Azure filled in for that write.
             _ if [baseline, seen].into_iter().all(|was| has_changed(place, was, now)) => Owner::Other,
             _ => azures_if(place.is_tag()),
         }

@@ -36,7 +36,8 @@ impl Answers {
         self.baseline.as_ref().unwrap_or(&self.last)
     }
 
-    /// All but the programs' sides. With no `live`, nothing that Azure once had is left to go by.
+    /// The sides that come from Azure and the record. The caller adds `new` and `old`. Without `live`, `baseline` and
+    /// `seen` are None too.
     pub fn sides<'v>(&'v self, record: &'v Record, live: Option<&'v Body>) -> Sides<Option<&'v Value>> {
         let if_live = |body: &'v Body| live.and(Some(&body.0));
         Sides {
@@ -55,7 +56,8 @@ pub fn of_import() -> Record {
     Record { carried: Some(Paths::All), never_written: true, ..Record::default() }
 }
 
-/// Afterwards the outputs are the baseline, so what others have set can only be told by its path.
+/// The record after a refresh. The refreshed outputs become the baseline, so a value that someone else set no longer
+/// differs from it. Its path goes into `carried`, so that updates keep it.
 pub fn after_refresh(tree: &Node, record: &Record) -> Record {
     Record { carried: with_others(tree, record), baseline: None, ..record.clone() }
 }
@@ -109,7 +111,8 @@ fn paths_where(node: &Node, test: &dyn Fn(&Node) -> bool) -> Option<Paths> {
     Paths::within(within).or_else(|| (node.parts.nodes().is_empty() && test(node)).then_some(Paths::All))
 }
 
-/// None where the answer to the write is the new baseline, as it mostly is. Otherwise what stands in its place.
+/// This node's new baseline. None: take Azure's answer to the write, the usual case. `Some(Some(value))`: store `value`
+/// instead, as for an ignored value that someone changed. `Some(None)`: leave the node out.
 fn baseline(node: &Node) -> Option<Option<Value>> {
     let (Sides { new, baseline: was, live, after, .. }, place) = (node.sides, &*node.place);
     let is_same = |a, b| a == b || same(place, a, b, Compare::WithAzure);

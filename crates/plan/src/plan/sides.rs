@@ -35,7 +35,7 @@ impl<T: Copy> Sides<T> {
     }
 }
 
-/// What a value is to its holder.
+/// How a value sits in its parent: as an object's field, a map's entry or a list's item.
 #[derive(Clone, Copy)]
 pub enum Role {
     Field,
@@ -58,7 +58,8 @@ pub struct ListFacts {
     pub is_owned: bool,
     /// This item would fit among the declared ones as a filler: a log has a `category` or a `categoryGroup`, not both.
     pub takes_filler: bool,
-    /// The baseline lacks a declared item, so an item that it has besides may be that one under another key.
+    /// Azure's last answer lacked an item that the program declared. So an undeclared item in that answer may be the
+    /// same one, with its key respelt by Azure.
     pub may_be_respelt: bool,
     /// An item that Azure added in answer to this list goes with the next write too.
     pub keeps_azures_items: bool,

@@ -19,7 +19,8 @@ pub struct Node<'v> {
     pub is_ignored: bool,
     /// An ignored path leads to something within it.
     pub holds_ignored: bool,
-    /// What the update does to the values that Azure derives this one from, as it does a SKU's tier from its name.
+    /// Whether the update changes a value that this one follows (`Mark::Follows`). For `sku.tier`, it is `Edit` when
+    /// the program edits `sku.name`.
     pub follows: Change,
     /// `carriedPaths` has it with all that it holds.
     pub is_carried_whole: bool,

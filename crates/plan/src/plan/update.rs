@@ -186,7 +186,8 @@ impl<'a> Update<'a> {
         Record { ignored_imports, ..record.clone() }
     }
 
-    /// Whether that has to be stored even if nothing else changes.
+    /// Whether `ignored_imports` has changed, so that an update must run to store it even though it writes nothing to
+    /// Azure.
     pub(super) fn has_owners_to_store(&self) -> bool {
         let (stored, wanted) = (&self.stored.record.ignored_imports, self.record_of_no_write().ignored_imports);
         let is_taken_over = |path: &WirePath| !wanted.contains(path) && self.declared.walk(path.steps()).is_some();

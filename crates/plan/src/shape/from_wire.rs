@@ -53,7 +53,8 @@ impl Shape {
         self.fields(direction).find(is_there)
     }
 
-    /// Whether a key that no version knows finds its way back from the top of this object to below `trail`.
+    /// Whether an unknown key, such as `properties.foo`, may be shown as plain `foo`: only if `to_wire` would put `foo`
+    /// back inside `properties`.
     pub(super) fn returns_to(self, trail: &[&str], key: &str, direction: Direction) -> bool {
         trail == ["properties"]
             && matches!(self.place(key, direction), Placement::Extra { in_properties: true })

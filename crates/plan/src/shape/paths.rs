@@ -62,7 +62,8 @@ pub fn program_path(mut shape: Shape, inputs: &Value, wire: &WirePath) -> Path {
     path
 }
 
-/// The key that stands for the start of a wire path, and how many of the path's steps it stands for.
+/// The input that a wire path starts with, and how many wire steps it covers. With `properties` flattened,
+/// `properties.subnets[0]` gives `subnets` and 2.
 fn name_for(shape: Shape, value: Option<&Value>, wire: &[Step]) -> (Step, usize) {
     let keys: Vec<&str> =
         wire.iter().map_while(|step| if let Step::Key(key) = step { Some(key.as_str()) } else { None }).collect();

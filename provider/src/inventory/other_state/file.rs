@@ -109,8 +109,9 @@ impl Ids {
 
 impl OtherState {
     pub fn parse(text: &str) -> Result<OtherState> {
-        let refusal = |why: &str| Error::Refused(format!("this is not {FORMATS}: {why}"));
-        let file: File = serde_json::from_str(text).map_err(|error| refusal(&why_unreadable(&error)))?;
+        let refusal = |why: &str, hint| Error::refused(format!("this is not {FORMATS}: {why}"), hint);
+        let give_state = "Give what `terraform state pull` or `pulumi stack export` prints";
+        let file: File = serde_json::from_str(text).map_err(|error| refusal(&why_unreadable(&error), give_state))?;
         if file.deployment.is_some() {
             let export = Export::parse(text)?;
             let resources = export.resources().rev().filter(|it| !it.token.starts_with("pulumi:"));
@@ -122,13 +123,15 @@ impl OtherState {
                 Vec::new()
             }
             File { version: Some(old @ ..4), terraform_version: Some(_), .. } => {
-                return Err(refusal(&format!(
-                    "its format is {old}. Run `terraform refresh` with Terraform 0.12 or later"
-                )));
+                return Err(refusal(
+                    &format!("its format is {old}"),
+                    "Run `terraform refresh` with Terraform 0.12 or later",
+                ));
             }
             _ => {
                 return Err(refusal(
                     "it has no resources in a format that aznative knows. A plan and an encrypted state do not do",
+                    give_state,
                 ));
             }
         };

@@ -6,8 +6,9 @@ use aznative_catalog::{ArmId, path};
 use super::file::Entry;
 use crate::export::Exported;
 
-/// These types have another resource's id. Each row has that resource's ARM type, or nothing for any; the end of the
-/// type's name; and what follows the id where Azure has a resource for it.
+/// azurerm types that use another resource's id. A row has: that id's ARM type ("" for any); the end of the azurerm
+/// type's name, without underscores; and the path to append, or None if Azure has no separate resource. So
+/// `azurerm_api_management_policy` is `<service id>/policies/policy`.
 const BORROWED_IDS: &[(&str, &str, Option<&str>)] = &[
     ("", "customermanagedkey", None),
     ("", "networkacl", None),

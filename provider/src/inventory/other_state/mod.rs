@@ -113,12 +113,14 @@ async fn typed(session: &Session, id: &ArmId) -> Result<Option<ResourceRef>> {
     let Some(first) = candidates.first().filter(|it| it.subtype().is_some()) else {
         return Ok(candidates.first().copied());
     };
-    let body = get(session, *first, id).await?.ok_or_else(|| Error::Refused("it does not exist".into()))?;
+    let body =
+        get(session, *first, id).await?.ok_or_else(|| Error::refused("it does not exist", "Refresh the state"))?;
     Ok(candidates.into_iter().find(|resource| is_of_subtype(*resource, &body)))
 }
 
-/// A child may have only one owner. Its parent is imported without the list that holds it. Where that list is no input
-/// of its own, the child stays in it: this gives the places of those.
+/// Where a parent and its child are both adopted, such as a network and a subnet, leaves the list (`subnets`) out of
+/// the parent's import. If that list is no top-level input, the child stays inline instead. Returns the indices in
+/// `taken` of those children.
 fn separate_children(taken: &mut [Taken], places: &HashMap<String, usize>) -> HashSet<usize> {
     let mut held_inline = HashSet::new();
     for at in 0..taken.len() {

@@ -78,7 +78,7 @@ impl Kind for Action {
             Err(error) if is_in_doubt(&error) => {
                 let record = Record::of_action_in_doubt(inputs);
                 let outputs = call.state(inputs, stored.outputs.values.clone(), record).await;
-                let message = in_doubt(call, &error.to_string()).to_string();
+                let message = Error::from(in_doubt(call, &error.to_string())).to_string();
                 Err(Failure { message, partial: Some((stored.id.to_string(), outputs)) })
             }
             Err(error) => Err(error.into()),

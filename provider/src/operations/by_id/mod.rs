@@ -143,9 +143,8 @@ impl<'a> ById<'a> {
         let stored = decode(old.clone())?;
         if stored.inputs.versions.requests.is_none() {
             let name = self.own.token().name;
-            let message =
-                format!("A {name} is nothing that Azure stores, so it cannot be imported or read. Declare it.");
-            return Err(Error::Refused(message).into());
+            let message = format!("A {name} is nothing that Azure stores, so it cannot be imported or read.");
+            return Err(Error::refused(message, "Declare it.").into());
         }
         Ok(self.kind().refresh(self, stored).await?.map(|inputs| State { inputs: inputs.encode(), ..old }))
     }
@@ -171,14 +170,22 @@ impl<'a> ById<'a> {
 pub fn resource_id(inputs: &Inputs) -> Result<ArmId> {
     let id = inputs.get(RESOURCE_ID).and_then(Value::as_str).and_then(ArmId::parse);
     let is_plain = |id: &ArmId| !id.split('/').any(|segment| matches!(segment, "." | ".."));
-    id.filter(is_plain).ok_or_else(|| Error::Refused(format!("`{RESOURCE_ID}` is not the id of a resource")))
+    id.filter(is_plain).ok_or_else(|| {
+        Error::refused(
+            format!("`{RESOURCE_ID}` is not the id of a resource."),
+            "Give one that starts with /, such as another resource's `id`.",
+        )
+    })
 }
 
 fn api_version(inputs: &Inputs) -> Result<&str> {
-    inputs.versions.of_requests().ok_or_else(|| Error::Refused(format!("`{HATCH}` is not known")))
+    inputs.versions.of_requests().ok_or_else(|| {
+        Error::refused(format!("`{HATCH}` is not known."), "Set it to an API version that the resource has.")
+    })
 }
 
-/// A version that we chose stays, so that a newer catalog runs nothing again.
+/// The API version of an action or a patch: the program's, else the one chosen last time for this type, else the newest
+/// stable one. Keeping the last one stops a newer catalog from running an action again.
 fn version(catalog: &'static Catalog, inputs: &Inputs, previous: &Inputs, report: &mut Report) -> Option<Value> {
     let given = |inputs: &Inputs| inputs.get(SAFE_HATCH).or(inputs.get(HATCH)).cloned();
     let id = match (given(inputs), resource_id(inputs)) {

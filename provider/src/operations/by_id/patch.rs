@@ -146,8 +146,12 @@ impl Kind for Patch {
         let operation = subject.operation().await?;
         let _turn = operation.resource.lock().await?;
         let given_up = still_ours(call, stored, given_up)?;
-        let gone =
-            || Error::Refused(format!("{id} does not exist, and a patch makes no resource. Correct `{RESOURCE_ID}`."));
+        let gone = || {
+            Error::refused(
+                format!("{id} does not exist, and a patch makes no resource."),
+                format!("Correct `{RESOURCE_ID}`."),
+            )
+        };
         let live = subject.read(&operation).await?.ok_or_else(gone)?;
 
         let found = own.as_in(&subject.target, &given_up.laid_over(live.clone()));
@@ -167,12 +171,10 @@ impl Kind for Patch {
             // A value that goes back to nothing may have a default that is the same.
             without_effect.retain(|path| own.get(path).is_some());
             let paths: Vec<Path> = without_effect.iter().map(|path| shown(path, both)).collect();
-            let text = format!(
-                "Azure accepted the patch of {id}, and still shows {} as before. The next `pulumi up` tries again. If \
-                 Azure does not make this change in place, take it out of the patch.",
-                listed(&paths)
-            );
-            if paths.is_empty() { Ok(after) } else { Err(Error::Refused(text).unfinished()) }
+            let what = format!("Azure accepted the patch of {id}, and still shows {} as before.", listed(&paths));
+            let hint = "The next `pulumi up` tries again. If Azure does not make this change in place, take it out of \
+                        the patch.";
+            if paths.is_empty() { Ok(after) } else { Err(Error::refused(what, hint).unfinished()) }
         });
         match written {
             Ok(after) => {

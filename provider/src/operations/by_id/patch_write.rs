@@ -56,9 +56,10 @@ impl<'a> Subject<'a> {
     /// None if it is gone.
     pub async fn read(&self, operation: &Operation<'_>) -> Result<Option<Body>> {
         match operation.read().await? {
-            Found::Opaque => {
-                Err(Error::Refused(format!("Azure does not show {}, so it cannot be patched.", self.stored.id)))
-            }
+            Found::Opaque => Err(Error::refused(
+                format!("Azure does not show {}, so it cannot be patched.", self.stored.id),
+                "Make this change where the resource is managed.",
+            )),
             found => Ok(found.into_body()),
         }
     }
@@ -97,9 +98,10 @@ impl<'a> Subject<'a> {
         if has_put && !(is_patched && without_effect(&live).is_empty()) {
             let written = self.put(operation, wanted, live).await;
             live = written.map_err(|error| match refusal {
-                Some(first) if !error.may_have_landed() => {
-                    Error::Refused(format!("{first}\nA PUT was tried too: {error}"))
-                }
+                Some(first) if !error.may_have_landed() => Error::refused(
+                    format!("{first}\nA PUT was tried too: {error}"),
+                    "Correct the patch, or make this change where the resource is managed.",
+                ),
                 _ => error.unfinished_if(is_patched),
             })?;
         }
@@ -144,17 +146,18 @@ impl<'a> Subject<'a> {
     }
 
     async fn read_again(&self, operation: &Operation<'_>) -> Result<Body> {
-        self.read(operation).await?.ok_or_else(|| Error::Refused(format!("{} has gone meanwhile.", self.stored.id)))
+        self.read(operation)
+            .await?
+            .ok_or_else(|| Error::refused(format!("{} has gone meanwhile.", self.stored.id), "Run `pulumi refresh`."))
     }
 
     fn refuse_losses<'p>(&self, secrets: impl Iterator<Item = &'p WirePath>) -> Result<()> {
         match listed(secrets.map(|path| &path.0)) {
             names if names.is_empty() => Ok(()),
-            names => Err(Error::Refused(format!(
-                "Patching {} would erase {names}, a secret that Azure does not let us read. Make \
-                 this change where the resource is managed.",
-                self.stored.id
-            ))),
+            names => Err(Error::refused(
+                format!("Patching {} would erase {names}, a secret that Azure does not let us read.", self.stored.id),
+                "Make this change where the resource is managed.",
+            )),
         }
     }
 }

@@ -38,7 +38,12 @@ impl Invocation {
                 OperationRequest { session, urn: &urn, purpose: Purpose::Get, inputs, stored, run: Run::default() };
             let operation = Operation::new(asked, target).await?;
             let found = operation.read().await?.into_body().map(|body| body.0);
-            return found.ok_or_else(|| Error::Refused(format!("{} does not exist", operation.resource.id)));
+            return found.ok_or_else(|| {
+                Error::refused(
+                    format!("{} does not exist.", operation.resource.id),
+                    "Check its name. If this program makes it, pass one of its outputs.",
+                )
+            });
         }
         let values: Vec<_> =
             def.params.iter().map(|param| (param, address::value_of(param, &self.arguments))).collect();

@@ -32,7 +32,10 @@ impl Behaviour for AccessPolicy {
         // The ids of early releases of pulumi-azure-native lack the object id.
         let object = [in_id, wire::text(&resource.declared, "policy.objectId")];
         let Some(object) = object.into_iter().find(|id| !id.is_empty()) else {
-            return Err(Error::Refused(format!("{0} names no policy. Use {0}/<objectId>", resource.id)));
+            return Err(Error::refused(
+                format!("{} names no policy.", resource.id),
+                format!("Use {}/<objectId>", resource.id),
+            ));
         };
         let vault = resource.get(&vault_id).await?.unwrap_or_default();
         let policies = wire::items(&vault, "properties.accessPolicies").iter();

@@ -192,7 +192,10 @@ async fn wait_for_issuer(resource: &ArmResource<'_>, certificate: &InVault<'_>, 
         status if status.eq_ignore_ascii_case("completed") => Ok(()),
         status => {
             let why = ["error.message", "status_details"].map(|path| wire::text(&request, path)).join(" ");
-            Err(Error::Refused(format!("{id} was not issued, and its request is {status:?}: {}", why.trim())))
+            Err(Error::refused(
+                format!("{id} was not issued, and its request is {status:?}: {}", why.trim()),
+                "Check the certificate's policy and its issuer, and run this again.",
+            ))
         }
     }
 }

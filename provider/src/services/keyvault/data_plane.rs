@@ -60,9 +60,9 @@ async fn send(
     permission: &str,
 ) -> Result<Body> {
     let response = session.client.send_data(&request, context).await.map_err(|error| match error.status() {
-        Some(403) => error.note(&format!(
-            "Only the vault itself can {permission} a {kind}. The provider's login needs the {kind} permission \
-             `{permission}`, from an access policy or a role, and a way through the vault's firewall."
+        Some(403) => error.note(&format!("Only the vault itself can {permission} a {kind}.")).hint(format!(
+            "The provider's login needs the {kind} permission `{permission}`, from an access policy or a role, and a \
+             way through the vault's firewall."
         )),
         _ => error,
     })?;
@@ -70,7 +70,7 @@ async fn send(
         return Ok(Body::default());
     }
     let unreadable =
-        |error| Error::Refused(format!("The vault's answer about a {kind} is not JSON: {error}")).unfinished();
+        |error| Error::unexpected(format!("The vault's answer about a {kind} is not JSON: {error}")).unfinished();
     Ok(serde_json::from_slice::<serde_json::Value>(&response.body).map_err(unreadable)?.into())
 }
 
@@ -80,7 +80,7 @@ pub async fn secret_value(session: &Session, arguments: &Map, context: &Context)
     if let Some(key) =
         ["resourceGroupName", "vaultName", "secretName", "version"].iter().find(|it| text(it).contains('/'))
     {
-        return Err(Error::Refused(format!("`{key}` must be a name, and holds a slash")));
+        return Err(Error::refused(format!("`{key}` holds a slash."), "Give the name alone, and not an id or a URL."));
     }
     let group = format!(
         "/subscriptions/{}/resourceGroups/{}",
@@ -106,7 +106,12 @@ impl<'a> InVault<'a> {
 
     pub async fn open(resource: &'a ArmResource<'a>, kind: &'static str) -> Result<InVault<'a>> {
         let found = InVault::find(resource, kind).await?;
-        found.ok_or_else(|| Error::Refused(format!("The vault {} does not exist", vault_id(resource))))
+        found.ok_or_else(|| {
+            Error::refused(
+                format!("The vault {} does not exist.", vault_id(resource)),
+                "Correct `vaultName` or `resourceGroupName`, or make the vault first.",
+            )
+        })
     }
 
     /// To `secrets/<name><action>`, or the same of keys or certificates.

@@ -173,10 +173,10 @@ impl Writer<'_> {
         self.found.iter().try_for_each(|found| guard_appended(self.resource, found))?;
         let expected = wire::text(&self.resource.declared, "contentMd5");
         if !expected.is_empty() && expected != content.md5 {
-            return Err(Error::Refused(format!(
-                "`contentMd5` is not the MD5 of `source`, which in base64 is {}. Correct or remove it.",
-                content.md5
-            )));
+            return Err(Error::refused(
+                format!("`contentMd5` is not the MD5 of `source`, which in base64 is {}.", content.md5),
+                "Correct or remove it.",
+            ));
         }
         let length = content.length;
         match is_append(&self.write.body) {

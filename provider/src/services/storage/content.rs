@@ -1,12 +1,12 @@
 //! The bytes of an asset or an archive. Whatever is not a text or a file already goes through a temporary file.
 
-use std::fs::File;
 use std::io::{self, BufReader, Cursor, Read, Seek, Write};
 use std::path::{Path, PathBuf};
 
 use aznative_arm::Bytes;
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
+use fs_err::File;
 use md5::{Digest, Md5};
 use pulumi_rpc::{SIGNATURE, Value};
 use tokio::runtime::Handle;
@@ -61,15 +61,16 @@ impl Content {
 
 async fn blocking<T: Send + 'static>(work: impl FnOnce() -> io::Result<T> + Send + 'static) -> Result<T> {
     let outcome = tokio::task::spawn_blocking(work).await.unwrap_or_else(|error| Err(io::Error::other(error)));
-    outcome.map_err(|error| Error::Refused(format!("`source` cannot be read: {error}")))
+    outcome.map_err(|error| {
+        Error::refused(
+            format!("`source` cannot be read: {error}"),
+            "Check what it names. A relative path starts at the project's folder.",
+        )
+    })
 }
 
 fn is_archive(source: &Value) -> bool {
     source.get(SIGNATURE).and_then(Value::as_str) == Some(ARCHIVE)
-}
-
-fn about(path: &Path) -> impl Fn(io::Error) -> io::Error {
-    move |error| io::Error::new(error.kind(), format!("{}: {error}", path.display()))
 }
 
 enum Origin {
@@ -97,15 +98,15 @@ fn open(source: &Value) -> io::Result<Box<dyn Source>> {
     Ok(match origin(source)? {
         Origin::Inline => Box::new(Cursor::new(wire::text(source, "text").to_owned())),
         Origin::Local(path) if path.is_dir() => {
-            return Err(about(&path)(io::Error::other("a folder needs an archive")));
+            return Err(io::Error::other(format!("{} is a folder, which needs an archive", path.display())));
         }
-        Origin::Local(path) => Box::new(File::open(&path).map_err(about(&path))?),
+        Origin::Local(path) => Box::new(File::open(&path)?),
         Origin::Remote(url) => Box::new(Handle::current().block_on(download(url))?),
     })
 }
 
 /// No credentials go along. Errors name only the host, because the rest of a URL may hold a signature.
-async fn download(url: Url) -> io::Result<File> {
+async fn download(url: Url) -> io::Result<std::fs::File> {
     let host = url.host_str().unwrap_or_default().to_owned();
     let failed = |error: reqwest::Error| io::Error::other(format!("{host}: {}", error.without_url()));
     let client = reqwest::Client::builder().connect_timeout(DOWNLOAD_PATIENCE).read_timeout(DOWNLOAD_PATIENCE);
@@ -153,7 +154,7 @@ fn zipped(archive: &Value) -> io::Result<Box<dyn Source>> {
 }
 
 /// Entries have a fixed date and order, so the same files give the same bytes.
-struct Zipper(ZipWriter<File>);
+struct Zipper(ZipWriter<std::fs::File>);
 
 impl Zipper {
     fn add(&mut self, name: &str, mode: u32, length: u64, content: &mut dyn Read) -> io::Result<()> {
@@ -183,7 +184,7 @@ impl Zipper {
         let mut source = open(asset)?;
         let length = source.seek(io::SeekFrom::End(0))?;
         source.rewind()?;
-        let mode = if let Origin::Local(path) = origin(asset)? { mode(&path.metadata()?) } else { FILE_MODE };
+        let mode = if let Origin::Local(path) = origin(asset)? { mode(&fs_err::metadata(path)?) } else { FILE_MODE };
         self.add(name, mode, length, &mut source)
     }
 
@@ -192,11 +193,11 @@ impl Zipper {
         let walk = walkdir::WalkDir::new(folder).min_depth(1).sort_by_file_name();
         for entry in walk.into_iter().filter_entry(|entry| entry.file_name() != ".pulumi") {
             let path = entry?.into_path();
-            let metadata = path.metadata().map_err(about(&path))?;
+            let metadata = fs_err::metadata(&path)?;
             if metadata.is_file() {
                 let steps = path.strip_prefix(folder).unwrap_or(&path).iter().map(|step| step.to_string_lossy());
                 let name = format!("{prefix}{}", steps.collect::<Vec<_>>().join("/"));
-                self.add(&name, mode(&metadata), metadata.len(), &mut File::open(&path).map_err(about(&path))?)?;
+                self.add(&name, mode(&metadata), metadata.len(), &mut File::open(&path)?)?;
             }
         }
         Ok(())

@@ -78,9 +78,8 @@ impl<'c> Endpoint<'c> {
         if error.status() != Some(403) || self.access.key.is_some() {
             return error.into();
         }
-        let note = "The account's keys are disabled or cannot be listed, so the provider's own login needs a data role \
-                    on the account, such as Storage Blob Data Owner.";
-        error.note(note).into()
+        let hint = "The provider's own login needs a data role on the account, such as Storage Blob Data Owner.";
+        error.note("The account's keys are disabled or cannot be listed.").hint(hint).into()
     }
 }
 
@@ -90,7 +89,7 @@ async fn ask_arm(resource: &ArmResource<'_>) -> Result<Access> {
         Value::from(resource.session.client.send(&resource.request(Method::Get, &id), &resource.context).await?.body);
     let url = wire::text(&account, "properties.primaryEndpoints.blob").to_owned();
     if url.is_empty() {
-        return Err(Error::Refused(format!("{id} has no blob endpoint. Use an account of the kind StorageV2.")));
+        return Err(Error::refused(format!("{id} has no blob endpoint."), "Use an account of the kind StorageV2."));
     }
     if account.at("properties.allowSharedKeyAccess") == Some(&Value::Bool(false)) {
         return Ok(Access { url, key: None });

@@ -37,7 +37,7 @@ impl Behaviour for StaticWebsite {
             return Ok(Found::Gone);
         };
         let service: StorageServiceProperties = quick_xml::de::from_reader(&response.body[..])
-            .map_err(|error| Error::Refused(format!("The answer for {} cannot be read: {error}", resource.id)))?;
+            .map_err(|error| Error::unexpected(format!("The answer for {} cannot be read: {error}", resource.id)))?;
         let body = service.static_website.filter(|site| site.enabled).map(|site| {
             let mut body = Body::from(json!({"containerName": "$web"}));
             for (key, text) in
@@ -69,7 +69,7 @@ fn properties(endpoint: &Endpoint, method: Method) -> DataRequest {
 /// Azure keeps the sections that a request leaves out, such as CORS and logging.
 async fn set_section(resource: &ArmResource<'_>, section: Section) -> Result<()> {
     let xml = quick_xml::se::to_string(&StorageServiceProperties { static_website: Some(section) })
-        .map_err(|error| Error::Refused(format!("{} cannot be written: {error}", resource.id)))?;
+        .map_err(|error| Error::unexpected(format!("{} cannot be written: {error}", resource.id)))?;
     let xml = format!(r#"<?xml version="1.0" encoding="utf-8"?>{xml}"#);
     let mut endpoint = Endpoint::of(resource).await?;
     let request = properties(&endpoint, Method::Put).header("content-type", "application/xml").bytes(xml.into());

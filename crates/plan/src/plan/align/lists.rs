@@ -61,7 +61,8 @@ fn are_unique(items: &[Value], key: KeyOf) -> bool {
 }
 
 fn by_key(item: &Place, lists: Lists, key: KeyOf, identity: KeyOf) -> Vec<Row> {
-    // Each row with the item that stands for it. That is a program's if any has it, as Azure's have more in them.
+    // For each row, the item that the later lists are matched against. The program's is preferred, because Azure's
+    // items have extra values.
     let mut known: Vec<Keyed> = Vec::new();
     let mut rows: Vec<(Option<String>, [Option<usize>; 8])> = Vec::new();
     for (side, items) in lists.to_array().into_iter().enumerate().filter(|(_, items)| !items.is_empty()) {
@@ -73,7 +74,8 @@ fn by_key(item: &Place, lists: Lists, key: KeyOf, identity: KeyOf) -> Vec<Row> {
                 rows.push((None, [None; 8]));
                 known.push(value.clone());
             } else if std::ptr::eq(items, lists.old) {
-                // Azure's answers are to the old item, whatever the program has made of it since.
+                // Match Azure's lists against the old program's item: that is what Azure was sent, and the new program
+                // may have edited it.
                 known[row].1 = value.1;
             }
             let (name, positions) = &mut rows[row];

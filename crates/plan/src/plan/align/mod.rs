@@ -45,7 +45,8 @@ pub fn align<'v>(context: &Context, bodies: Values<'v>) -> Node<'v> {
     aligner.node(Key::Root, root, Role::Field, bodies, scope)
 }
 
-/// What is left of some paths at one place in the body.
+/// How a set of paths, such as `ignoreChanges`, applies at one node. For `sku.name`, `rests` at `sku` is `[name]`, and
+/// at `sku.name` and below it `covers` is true.
 #[derive(Clone)]
 struct Reach<'a> {
     covers: bool,
@@ -92,7 +93,8 @@ impl<'a> Scope<'a> {
     }
 }
 
-/// How one place follows from another.
+/// A step from one `Place` to the next: into a key, a list's item or a union's variant. Part of the key of
+/// `Aligner::places`.
 #[derive(PartialEq, Eq, Hash)]
 enum Move<'v> {
     Key(&'v str),
@@ -128,7 +130,8 @@ impl<'a, 'v> Aligner<'a, 'v> {
         }
         let is_secret = |side: Option<&Value>| side.is_some_and(Value::is_secret);
         scope.is_hidden |= [sides.new, sides.old, sides.attempted].into_iter().any(is_secret) || place.is_secret();
-        // A list of children is concealed just in case.
+        // A list of children may be secret as a whole only because one child is managed apart, so that does not make
+        // each item a secret.
         scope.is_secret_in_azure |= is_secret(sides.baseline) && !place.is_children();
         scope.follows = scope.follows.max(self.change_that_leads(&place));
         let has_secret = matches!(role, Role::Item(list) if list.is_taken_over)
@@ -321,12 +324,14 @@ fn variant_of(place: &Place, value: &Value) -> usize {
     place.shape.narrowed(value).object().map_or(0, |object| std::ptr::from_ref(object).addr())
 }
 
-/// A container app lists a secret by its name alone.
+/// Whether a list's item holds a secret, even one that Azure does not show: a container app's secret comes back as its
+/// name alone.
 fn holds_secret(place: &Place, item: &Value) -> bool {
     item.any(&Value::is_secret) || place.any_within(item, &Place::is_secret) || place.hides_a_secret_in(item)
 }
 
-/// What the write does to a declared value in Azure. `drift` is what putting back a changed one counts as.
+/// Whether the write edits a declared value, undoes a failed write's edit of it, or leaves it. Putting back a value
+/// that has drifted counts as `drift`, which the caller chooses.
 fn change_at(place: &Place, sides: Values, drift: Change) -> Change {
     let Sides { new: Some(new), old, attempted, baseline, live, found, .. } = sides else { return Change::None };
     if let Some(members) = new.as_object() {
