@@ -150,6 +150,12 @@ class Resource:
     was_imported: bool = False
     is_only_imported: bool = False
     """No update has written it since the import."""
+    ignored_imports: set = field(default_factory=set)
+    """The ignored settings whose values the state knows to be the import's."""
+    holds_azures_inputs: bool = False
+    """Until the `up` after an import, a current engine stores Azure's values, not the program's."""
+    carried_tags: set = field(default_factory=set)
+    """These came with the import, so they stay in Azure and are no drift."""
     is_unfinished: bool = False
 
     def declaration(self):
@@ -176,6 +182,21 @@ class Resource:
             # A child that the program never declared is not drift.
             ours = self.stored[setting] if setting.has_children else live
             self.stored[setting] = {key: live[key] for key in ours if key in live}
+        self.carried_tags &= self.live[TAGS].keys() if self.carried_tags else set()
+        for key in self.carried_tags:
+            del self.stored[TAGS][key]
+
+    def leave_what_was_imported(self):
+        """An imported tag or child that the program does not declare is not removed."""
+        imported = self.settings if self.holds_azures_inputs else self.ignored_imports
+        for setting in set(imported) - self.ignored if self.declared and self.stored else ():
+            left_out = self.stored[setting].keys() - self.declared[setting].keys()
+            if setting is TAGS:
+                self.carried_tags |= left_out
+            if setting is TAGS or setting.has_children:
+                for key in left_out:
+                    del self.stored[setting][key]
+        self.holds_azures_inputs = False
 
     def operation(self):
         """What an `up` has to do."""
@@ -185,7 +206,14 @@ class Resource:
             return "import" if self.is_importing else "create"
         if any(setting.is_immutable for setting in self.edited()):
             return "replace"
-        return "update" if self.edited() else None
+        if self.edited():
+            return "update"
+        return "bookkeeping" if self.imports_to_ignore() != self.ignored_imports else None
+
+    def imports_to_ignore(self):
+        """An update stores these, though it may write nothing to Azure."""
+        is_as_imported = self.is_only_imported and not self.ignored_imports
+        return set(self.ignored) if is_as_imported else self.ignored & self.ignored_imports
 
     def is_patch(self):
         """An edit of the tags alone goes as a PATCH, which leaves any other drift in place."""
@@ -195,8 +223,11 @@ class Resource:
         return self.patch_replaces_tags or dropped.isdisjoint(self.live[TAGS])
 
     def carry_out(self, operation):
+        self.ignored_imports = self.imports_to_ignore() if self.stored else set()
+        if operation == "bookkeeping":
+            return
         if operation == "delete":
-            self.stored = self.live = None
+            self.stored, self.live, self.carried_tags = None, None, set()
         elif operation == "import":
             self.stored, self.is_importing, self.was_imported = copy(self.declared), False, True
         elif operation in ("create", "replace"):
@@ -209,6 +240,7 @@ class Resource:
                 others = {key: live[key] for key in live if key not in self.stored[setting]}
                 self.live[setting] = others | self.declared[setting]
                 self.stored[setting] = dict(self.declared[setting])
+            self.carried_tags -= self.stored.get(TAGS, {}).keys()
         self.is_unfinished, self.is_only_imported = False, operation == "import"
 
 

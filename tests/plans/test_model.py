@@ -32,11 +32,11 @@ FAILURES = {
 
 
 class Walk:
-    def __init__(self, stack, emulator, seed):
+    def __init__(self, stack, emulator, engine, seed):
         self.stack, self.emulator, self.random = stack, emulator, random.Random(seed)
+        self.engine = engine
         self.seen = Counter()
         self.must_refresh = False
-        self.just_imported = []
         kinds = (model.network, model.security_group, model.account)
         self.parents = [kind(f"own{number}") for number, kind in enumerate(kinds)]
         self.importable = [kind(f"found{number}") for number, kind in enumerate(kinds)]
@@ -81,10 +81,9 @@ class Walk:
         return [r for r in among if not (r.declared or r.stored or r.live)]
 
     def pick_setting(self, wanted=lambda resource, setting: True):
-        # Until the `up` after an import, a current engine stores Azure's values, not the program's.
-        settled = [r for r in self.deployed() if r not in self.just_imported]
-        pairs = [(r, s) for r in settled for s in r.settings if wanted(r, s)]
-        return self.pick(pairs)
+        pairs = [(r, s) for r in self.deployed() for s in r.settings if wanted(r, s)]
+        # The rules after an import are the hardest, and hold only briefly.
+        return self.pick(pairs + [(r, s) for r, s in pairs if r.is_only_imported] * 4)
 
     # The moves.
 
@@ -111,11 +110,9 @@ class Walk:
         self.note("drift", resource, setting.input, after)
 
     def ignore(self):
-        # Engines differ in what a replacement takes for an ignored value. Ignoring an imported
-        # value is an update that writes nothing, which test_import_engine.py covers.
+        # Engines differ in what a replacement takes for an ignored value.
         def is_modelled(resource, _):
-            may_be_replaced = any(setting.is_immutable for setting in resource.settings)
-            return not (may_be_replaced or resource.is_only_imported)
+            return not any(setting.is_immutable for setting in resource.settings)
 
         ignored = self.pick_setting(lambda resource, setting: setting in resource.ignored)
         lifts = ignored and self.random.random() < 0.4
@@ -165,8 +162,10 @@ class Walk:
             self.note("refresh")
             for resource in self.resources:
                 resource.refresh()
+        for resource in self.resources:
+            resource.leave_what_was_imported()
         plan = {r: r.operation() for r in self.resources if r.operation()}
-        expected = {resource.name: operation for resource, operation in plan.items()}
+        expected = {r.name: op.replace("bookkeeping", "update") for r, op in plan.items()}
         print("up", *flags, expected)
         self.emulator.clear_requests()
 
@@ -179,7 +178,8 @@ class Walk:
         else:
             passing = self.pick(PASSING_FAULTS)
             self.emulator.script(method="PUT", fault=passing)
-            assert self.run(flags).changes == expected
+            changes = self.run(flags).changes
+            assert changes == expected
             self.emulator.clear_script()
 
         def ids(*operations):
@@ -190,8 +190,10 @@ class Walk:
         assert written == ids("create", "update", "replace")
         for resource, operation in plan.items():
             resource.carry_out(operation)
+            # If the run that failed has imported it, the one after has stored the program's inputs.
+            is_fresh = changes.get(resource.name) == "import"
+            resource.holds_azures_inputs = is_fresh and self.engine == "current"
             self.seen[operation] += 1
-        self.just_imported = [r for r, operation in plan.items() if operation == "import"]
         self.compare()
 
     def can_fail(self, resource, operation, failure):
@@ -250,7 +252,8 @@ class Walk:
 @pytest.mark.parametrize("seed", SEEDS)
 def test_azure_holds_what_the_model_says(new_stack, emulator, tmp_path, seed):
     engine = "old" if int(seed) % 2 else "current"
-    walk = Walk(new_stack("python", PROGRAM, tmp_path, engine=engine), emulator, int(seed))
+    stack = new_stack("python", PROGRAM, tmp_path, engine=engine)
+    walk = Walk(stack, emulator, engine, int(seed))
     walk.go(ROUNDS)
     print(walk.seen)
     assert walk.seen.keys() >= {*MOVES, "refresh", "import", "update", "delete"}
