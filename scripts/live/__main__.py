@@ -54,14 +54,23 @@ def carry_out(report: Report, env: Env, begin: Callable[[str], None], file: Path
         finally:
             ignore_interrupts()
             try:
-                run.clean_up()
+                if run.may_have_sent:
+                    run.clean_up()
             finally:
-                if file:
+                if file and run.may_have_sent:
                     report.write(file, env["ARM_SUBSCRIPTION_ID"], Path(scratch))
                     say(f"The report is {file}.")
 
 
+def is_writable(file: Path) -> bool:
+    if os.access(file, os.F_OK):
+        return not file.is_dir() and os.access(file, os.W_OK)
+    return os.access(file.parent, os.W_OK | os.X_OK) and file.parent.is_dir()
+
+
 def live(subscription: str, location: str, file: Path) -> bool:
+    if not is_writable(file):
+        sys.exit(f"error: cannot write {file}: name a file in a folder that exists: REPORT=FILE")
     release = Binaries.find().aznative("--version").stdout.strip()
     report = Report(secrets.token_hex(4), location, release)
     count, group = len(estate.resources(report.run, location, "")), estate.group_name(report.run)

@@ -40,7 +40,7 @@ class Replay(ThreadingHTTPServer):
         last_write: dict[str, Any] = {}
         for recorded in self._steps.get(step, []):
             method, path = _key(recorded)
-            if not recorded.get("status") or recorded["kind"] == "login":
+            if not recorded.get("status"):
                 continue
             if recorded["kind"] == "poll" and not writes[path]:
                 last_write.get(recorded["resource"], {})["outcome"] = recorded

@@ -4,15 +4,20 @@ import json
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from time import sleep
+from typing import Any
 
 from devkit.harness import Binaries, Engine, Provider, ProviderError, Run, Stack, reveal
 from devkit.harness.binaries import NEWEST_EDITION
+from devkit.harness.declared import PROGRAM
 from devkit.harness.process import Env
 from scripts.live import estate
 from scripts.live.report import Report, Step
+from scripts.live.stack import InterruptibleStack
 
-PROGRAM = Path(__file__).with_name("program.py")
 CLEAN_UP = "clean up"
+# Seconds between the tries of a clean-up, for writes that Azure is still carrying out.
+PAUSES = (5, 10, 15, 30)
 
 
 def say(text: str, end: str = "\n") -> None:
@@ -37,6 +42,9 @@ class LiveRun:
         self._env = {**env, "AZNATIVE_LOG": str(self._log)}
         group = estate.group_name(report.run)
         self.group_id = f"/subscriptions/{env['ARM_SUBSCRIPTION_ID']}/resourceGroups/{group}"
+        self.may_have_sent = False
+        """False as long as there can be nothing to delete or to report."""
+        self._has_create_ended = False
 
     def take_steps(self) -> None:
         """Only a failed create ends the run, so that one run finds all that it can."""
@@ -46,7 +54,14 @@ class LiveRun:
             self._report.tenant = login["tenantId"]
         stack, every = self._stack("main"), self._resources().keys()
         self._declare(stack, is_edited=False)
-        if not self._step("create", lambda: stack.up(check=False), dict.fromkeys(every, "create")):
+        self.may_have_sent = True
+        is_made = self._step(
+            "create", lambda: stack.up(check=False), dict.fromkeys(every, "create")
+        )
+        self._has_create_ended = True
+        if not is_made:
+            create = self._report.steps[-1]
+            self.may_have_sent = bool(create.exchanges or create.changes)
             return
         self._step("preview", lambda: stack.preview(check=False), {})
         self._step("refresh", lambda: stack.refresh("--expect-no-changes", check=False), None)
@@ -64,20 +79,33 @@ class LiveRun:
         """Deletes the group with all that it holds, but only if it has this run's tag."""
         say(f"Deleting {self.group_id}, if it is left. This can take minutes.")
         self._start(CLEAN_UP)
-        messages = []
-        try:
-            with self._provider() as provider:
-                group = provider.import_("resources:ResourceGroup", self.group_id)
-                tags = reveal(group.outputs).get("tags", {}) if group else {}
-                if group and tags.get(estate.OWNER_TAG) == self._report.run:
-                    provider.delete(group, timeout=3600)
-                elif group:
-                    messages.append(f"{self.group_id} is not this run's, and stays.")
-        except ProviderError as error:
-            subscription, name = self.group_id.split("/")[2::2]
-            command = f"az group delete --subscription {subscription} --name {name}"
-            messages.append(f"{error}\nIf the group is left, run: {command}")
+        subscription, name = self.group_id.split("/")[2::2]
+        command = f"az group delete --subscription {subscription} --name {name}"
+        hint = f"If the group is left, run: {command}"
+        for pause in (*PAUSES, None):
+            try:
+                messages, is_final = self._delete_group(hint)
+            except ProviderError as error:
+                messages = [f"{error}\n{hint}"]
+                is_final = all(it.get("status") != 409 for it in self._exchanges())
+            if is_final or pause is None:
+                break
+            sleep(pause)
         self._finish(Step(CLEAN_UP, not messages, {}, messages))
+
+    def _delete_group(self, hint: str) -> tuple[list[str], bool]:
+        """What went wrong, and whether another try would end the same."""
+        with self._provider() as provider:
+            group = provider.import_("resources:ResourceGroup", self.group_id)
+            if group is None and not self._has_create_ended:
+                # Azure carries out a PUT whose sender has gone.
+                return [f"The group was not found, but Azure may still make it.\n{hint}"], False
+            if group is None:
+                return [], True
+            if reveal(group.outputs).get("tags", {}).get(estate.OWNER_TAG) != self._report.run:
+                return [f"{self.group_id} is not this run's, and stays."], True
+            provider.delete(group, timeout=3600)
+            return [], True
 
     def _resources(self) -> dict[str, estate.Resource]:
         return estate.resources(self._report.run, self._report.location, self._report.tenant)
@@ -92,7 +120,7 @@ class LiveRun:
             provider.kill()
 
     def _stack(self, name: str) -> Stack:
-        stack = Stack(
+        stack = InterruptibleStack(
             self._folder / name,
             language="python",
             program=PROGRAM,
@@ -112,7 +140,7 @@ class LiveRun:
             name: {
                 "token": it.token,
                 "inputs": {**it.inputs, **(it.edit if is_edited else {})},
-                "import": (ids or {}).get(name),
+                "options": {"import_": (ids or {}).get(name)},
             }
             for name, it in self._resources().items()
         }
@@ -138,9 +166,13 @@ class LiveRun:
         self._log.write_text("")
         self._begin(name)
 
-    def _finish(self, step: Step) -> None:
+    def _exchanges(self) -> list[Any]:
+        """Those of this step. Logins are left out, since their URLs name the organisation."""
         # An interrupted provider may have written half a line.
         whole_lines = self._log.read_bytes().split(b"\n")[:-1]
-        step.exchanges = [json.loads(line) for line in whole_lines]
+        return [it for it in map(json.loads, whole_lines) if it["kind"] != "login"]
+
+    def _finish(self, step: Step) -> None:
+        step.exchanges = self._exchanges()
         self._report.steps.append(step)
         say("passed" if step.passed else "\n".join(["FAILED", *step.messages]))

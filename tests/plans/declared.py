@@ -1,9 +1,10 @@
 """Programs as data, for tests that edit a program between runs of a real engine."""
 
 import json
-from pathlib import Path
 
-PROGRAM = Path(__file__).parent / "programs" / "declared.py"
+from devkit.harness import declared
+
+PROGRAM = declared.PROGRAM
 
 
 def resource(token, inputs, **options):
