@@ -43,11 +43,15 @@ impl Error {
         self.arm()?.status()
     }
 
-    /// Its first line, in Azure's own words where it has any.
+    /// Its message without a hint of ours, for one that gives its own.
+    pub fn cause(&self) -> String {
+        if let Error::Refused(refused) = self { refused.what.clone() } else { self.to_string() }
+    }
+
+    /// The first line of its cause, in Azure's own words where it has any.
     pub fn in_brief(&self) -> String {
         let said = self.arm().map(|it| it.reason()).filter(|said| !said.is_empty());
-        let whole = || if let Error::Refused(refused) = self { refused.in_one_line() } else { self.to_string() };
-        said.map_or_else(whole, str::to_owned).lines().next().unwrap_or_default().to_owned()
+        said.map_or_else(|| self.cause(), str::to_owned).lines().next().unwrap_or_default().to_owned()
     }
 
     pub fn is_gone(&self) -> bool {

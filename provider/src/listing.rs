@@ -18,16 +18,27 @@ pub async fn in_group(session: &Session, group: &ArmId, context: &Context) -> Re
     let [groups, generic] = ["ResourceGroup", "Resource"]
         .map(|name| Target::of_token(session.catalog, &format!("azure-native:resources:{name}")));
     let resource = ResourceRef { def: generic?.own.def, ..groups?.own };
-    members(session, resource, &format!("{group}/resources"), context).await
+    let collection = format!("{group}/resources");
+    // A delete rests on this list, so only `[]` says that the group is empty.
+    members_if_listed(session, resource, &collection, context).await?.ok_or_else(|| no_list(&collection))
 }
 
-/// The items of all pages, in Azure's order.
-pub async fn items(session: &Session, request: &Request, collection: &str, context: &Context) -> Result<Vec<Body>> {
+fn no_list(collection: &str) -> Error {
+    Error::unexpected(format!("Azure's answer for {collection} is no list"))
+}
+
+/// The items of all pages, in Azure's order. None if the answer has no `value`, as some services say that they have none.
+pub async fn items(
+    session: &Session,
+    request: &Request,
+    collection: &str,
+    context: &Context,
+) -> Result<Option<Vec<Body>>> {
     let mut list = session.client.pages(request, "value", "nextLink", context).await?;
     match if list.is_object() { list["value"].take() } else { list } {
-        serde_json::Value::Array(items) => Ok(items.into_iter().map(Body::from).collect()),
-        serde_json::Value::Null => Ok(Vec::new()),
-        _ => Err(Error::unexpected(format!("Azure's answer for {collection} is no list"))),
+        serde_json::Value::Array(items) => Ok(Some(items.into_iter().map(Body::from).collect())),
+        serde_json::Value::Null => Ok(None),
+        _ => Err(no_list(collection)),
     }
 }
 
@@ -38,9 +49,18 @@ pub async fn members(
     collection: &str,
     context: &Context,
 ) -> Result<Vec<(ArmId, Body)>> {
+    Ok(members_if_listed(session, resource, collection, context).await?.unwrap_or_default())
+}
+
+async fn members_if_listed(
+    session: &Session,
+    resource: ResourceRef,
+    collection: &str,
+    context: &Context,
+) -> Result<Option<Vec<(ArmId, Body)>>> {
     let request = Request::new(Method::Get, collection, resource.api_version());
     let request = request.knowing(known_replies(&resource.def.rules, Method::Get));
-    let items = items(session, &request, collection, context).await?;
+    let Some(items) = items(session, &request, collection, context).await? else { return Ok(None) };
     let identified = |item: Body| {
         let text = |key| item.get(key).and_then(Value::as_str);
         // A few types answer with an id that is not their own path.
@@ -53,5 +73,5 @@ pub async fn members(
     };
     let mut members = items.into_iter().map(identified).collect::<Result<Vec<_>>>()?;
     members.sort_by_cached_key(|(id, _)| id.folded());
-    Ok(members)
+    Ok(Some(members))
 }

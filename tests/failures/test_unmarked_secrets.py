@@ -33,6 +33,18 @@ def test_what_a_read_finds_is_judged_by_its_name_and_form(provider, emulator, va
         assert "production" in clear_text(values)
 
 
+def test_an_entry_whose_key_names_a_credential_has_a_secret_value(provider, emulator):
+    emulator.put_group()
+    state = provider.up("logic:Workflow", {"resourceGroupName": "rg"})
+    parameters = {"DB_PASSWORD": {"type": "String", "value": HIDDEN}, "mode": {"value": "plain"}}
+    headers = {"definition": {"headers": {"x-functions-key": HIDDEN}}}
+    emulator.drift(state.id, {"properties": {"parameters": parameters, **headers}})
+    imported = provider.import_("logic:Workflow", state.id)
+    for values in (provider.read(state).outputs, imported.inputs, imported.outputs):
+        assert HIDDEN not in clear_text(values)
+        assert "plain" in clear_text(values)
+
+
 def test_a_key_that_a_function_returned_stays_secret_in_any_input(provider):
     provider.up(ACCOUNT, account())
     names = {"resourceGroupName": "rg", "accountName": "account"}

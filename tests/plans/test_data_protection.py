@@ -36,6 +36,16 @@ def test_a_delete_fails_and_names_the_ways_on(protected, state, emulator):
     assert deleted(emulator) == []
 
 
+@pytest.mark.parametrize(
+    ("status", "body"), [(403, {}), (200, {}), (200, {"value": None}), (200, "")], ids=str
+)
+def test_a_group_stays_unless_azure_has_listed_it_as_empty(provider, emulator, status, body):
+    group = provider.up("resources:ResourceGroup", {"resourceGroupName": "old", **MOVED})
+    emulator.script(method="GET", path="/old/resources", status=status, body=body, times=9)
+    assert "could not be listed" in str(failure_of(provider.delete, group))
+    assert deleted(emulator) == []
+
+
 @pytest.mark.parametrize("edit", [MOVED, {"location": UNKNOWN}, {"accountName": "other"}], ids=str)
 def test_a_replacement_fails_in_the_diff_and_names_its_cause(protected, state, edit):
     error = str(failure_of(protected().plan, state, account(**edit)))

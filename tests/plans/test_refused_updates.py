@@ -40,6 +40,7 @@ def test_the_error_names_the_value(provider, emulator, error, named):
     [
         "No room for accessTier.",
         "It cannot be updated while it is stopped.",
+        "The accessTier cannot be changed because the account is in use.",
         "Zones are immutable.",
     ],
 )

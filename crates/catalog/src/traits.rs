@@ -155,6 +155,7 @@ const KEY_KINDS: &[&str] = &[
     "consumer",
     "decryption",
     "endpoint",
+    "functions",
     "ingestion",
     "instrumentation",
     "integration",
@@ -289,6 +290,7 @@ mod tests {
         let is_credential = |name: &&str| Traits::guess(name, &Type::STRING).has(Trait::Credential);
         let secret = ["adminPassword", "primaryKey", "rdb-storage-connection-string", "sasToken", "apiKeyPrimary"];
         let secret = [&secret[..], &["password2", "accessKey1", "bitLockerKey", "sharedAccessPolicyKey"]].concat();
+        let secret = [&secret[..], &["x-functions-key"]].concat();
         let public = ["keyName", "publicKey", "partitionKey", "secretUrl", "skipToken", "keyData", "passwordRef"];
         let public = [&public[..], &["itemsSearchKey", "clientToken"]].concat();
         assert!(secret.iter().all(is_credential));

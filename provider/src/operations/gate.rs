@@ -103,8 +103,11 @@ async fn exists(session: &Session, member: &Member, context: &Context) -> bool {
 fn unlisted(session: &Session, case: &Case, error: &Error) -> Error {
     let policy = &session.settings.policy;
     let (remedy, command) = guard::way_on(case, &session.ledger(), policy);
-    let loss =
-        format!("What {} holds could not be listed, so it is unclear what would be lost with it: {error}", case.id);
+    let loss = format!(
+        "What {} holds could not be listed, so it is unclear what would be lost with it: {}",
+        case.id,
+        error.cause()
+    );
     Refusal { loss, along: Vec::new(), remedy: format!("Let the provider's login list the group. {remedy}"), command }
         .into()
 }

@@ -29,6 +29,9 @@ const CANNOT_CHANGE: &[&str] = &[
     "invalidresourcelocation",
 ];
 
+/// "It cannot be changed because it is in use" will pass, as "while it is stopped" will. No replacement is advised.
+const PASSING_STATES: &[&str] = &["isinuse", "areinuse", "inprogress", "isrunning", "isattached"];
+
 /// Any message may hold these words.
 const TOO_COMMON: &[&str] = &["id", "name", "properties", "resource", "type", "value"];
 const MOST_WORDS_IN_A_NAME: usize = 6;
@@ -114,10 +117,16 @@ pub fn of_plan(plan: &Plan, arm_type: &str, holds_data: bool) -> Vec<String> {
     let refitted = noted(plan, Note::Refitted).filter(|_| plan.writes()).map(|paths| {
         format!("This update leaves out {paths}, so that Azure can fit it to the edit. To keep its value, declare it.")
     });
+    let left_behind = noted(plan, Note::LeftBehind).map(|paths| {
+        format!(
+            "The API version of this update has no {paths}, which an import found or someone has set, so Azure may \
+             reset it. To keep it for sure, stay on a version that has it."
+        )
+    });
     let stores_owners = (plan.has_owners_to_store && !plan.writes()).then(|| {
         "This update writes nothing to Azure. It stores which of the imported values are in ignoreChanges.".to_owned()
     });
-    [unknown, unproven, unverified, unmatched, unlisted, undone, refitted, stores_owners]
+    [unknown, unproven, unverified, unmatched, unlisted, undone, refitted, left_behind, stores_owners]
         .into_iter()
         .flatten()
         .collect()
@@ -140,9 +149,9 @@ pub fn of_refusal(
     holds_data: bool,
 ) -> Option<String> {
     let said = error.arm()?.reason().to_lowercase().replace("can't", "cannot").replace(' ', "");
-    // "It cannot be updated while it is stopped" is about a state that will pass.
     let is_for_good = |words: &&str| said.split_once(words).is_some_and(|(_, rest)| !rest.starts_with("while"));
-    if error.arm()?.is_transient() || !CANNOT_CHANGE.iter().any(is_for_good) {
+    let will_pass = error.arm()?.is_transient() || PASSING_STATES.iter().any(|state| said.contains(state));
+    if will_pass || !CANNOT_CHANGE.iter().any(is_for_good) {
         return None;
     }
     let reason = error.arm()?.reason().to_lowercase();

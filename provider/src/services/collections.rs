@@ -37,7 +37,7 @@ pub async fn list(session: &Session, arguments: &Map, context: &Context) -> Resu
         Some(target) => secrets.concealed(target, item).0,
         None => secrets.conceal(&Place::without_rules(Shape::default()), item).0,
     };
-    let items = listing::items(session, &request, &collection, context).await?;
+    let items = listing::items(session, &request, &collection, context).await?.unwrap_or_default();
     Ok(Value::Object(Map::from_iter([("value".to_owned(), Value::Array(items.into_iter().map(conceal).collect()))])))
 }
 

@@ -92,7 +92,7 @@ async fn roles(session: &Session, urn: &Urn, scope: &ArmId, filter: Option<&str>
     let request = Request::new(Method::Get, &path, API_VERSION);
     let request = filter.into_iter().fold(request, |request, filter| request.query("$filter", filter));
     let read = async |context: Context| {
-        let items = listing::items(session, &request, &path, &context).await?;
+        let items = listing::items(session, &request, &path, &context).await?.unwrap_or_default();
         Ok(Body(Value::Array(items.into_iter().map(|role| role.0).collect())))
     };
     let found = session.remembering(urn, &format!("{path}?{filter:?}"), read).await?;

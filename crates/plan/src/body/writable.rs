@@ -2,6 +2,7 @@
 
 use pulumi_value::{Map, Value};
 
+use super::place::is_masked;
 use super::{Compare, Place, same};
 
 /// Specs often forget to mark these read-only.
@@ -20,6 +21,7 @@ impl Writable {
         match live {
             Value::Null => None,
             Value::Secret(inner) => self.of(place, inner).map(Value::secret),
+            _ if place.shape.is_untyped() && (self.keeps_masked || !live.any(&is_masked)) => Some(live.clone()),
             Value::Array(items) => {
                 let place = place.item();
                 // An item stays even if nothing of it does, so that the others keep their positions.

@@ -42,6 +42,8 @@ pub enum Note {
     Undone,
     /// Someone's value is left out, so that Azure can fit it to an edit.
     Refitted,
+    /// A carried value is not sent, because the API version that the program moves to lacks it.
+    LeftBehind,
     /// A list of children leaves the program, and no write has shown that they are the program's.
     Abandoned,
 }

@@ -33,7 +33,7 @@ pub fn refresh(target: &Target, stored: &Stored, live: &Body, sharing: &Sharing)
     // To find what others have set inside an object that a failed write made, the tree has to go into it.
     let with_attempted = sides.attempted.map(|attempted| union(&context.root, &declared, attempted));
     let tree = align(&context, Sides { new: with_attempted.as_ref().or(sides.new), ..sides });
-    let (mut inputs, mut record) = (stored.inputs.clone(), record::after_refresh(&tree, &stored.record));
+    let (mut inputs, mut record) = (stored.inputs.clone(), record::after_refresh(&tree, &stored.record, writable));
     // What a failed write left cannot be told from drift, and the next run writes everything anyway.
     if record.is_unfinished {
         record.baseline = Some(target.baseline(stored));

@@ -166,6 +166,7 @@ pub fn plan_against(stored: &Stored, program: Program, live: Option<&Body>) -> P
         Plan { is_unfinished: stored.record.is_unfinished, keeps_id, deletes_first, edits, ..Plan::default() };
     both.add_body_changes(program, live, &mut plan);
     plan.edits.retain(|edit| !program.ignored.iter().any(|path| path.covers(&edit.path)));
+    both.note_left_behind(program, &mut plan);
 
     let shown = |path: &Path| {
         let mut shown = shown_path(path, [&both.old, both.new]);
@@ -190,6 +191,19 @@ pub fn plan_against(stored: &Stored, program: Program, live: Option<&Body>) -> P
 impl Versions<'_> {
     fn follows_import(&self) -> bool {
         self.old.is_imported && !self.new.is_imported
+    }
+
+    fn note_left_behind(&self, program: Program, plan: &mut Plan) {
+        let Versions { stored, old_target, target, .. } = self;
+        if old_target.api_version == target.api_version || !plan.writes() {
+            return;
+        }
+        let update = Update::new(stored, program);
+        if update.of_tags_alone(plan, update.last_answer()).is_none() {
+            let in_program = |path| program_path(old_target.body_shape(), &Value::Null, &path);
+            let lost = update.left_behind(old_target).into_iter().map(in_program);
+            plan.notes.extend(lost.map(|path| (path, None, Note::LeftBehind)));
+        }
     }
 
     fn add_body_changes(&self, program: Program, live: Option<&Body>, plan: &mut Plan) {

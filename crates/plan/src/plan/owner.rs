@@ -103,7 +103,7 @@ fn has_changed(place: &Place, was: Option<&Value>, now: Option<&Value>) -> bool 
     match (was, now) {
         (None, now) => now.is_some_and(|now| !is_empty(now)),
         // Each of its fields has an owner of its own.
-        (Some(_), Some(now)) if now.as_object().is_some() && !place.is_element() => false,
+        (Some(_), Some(now)) if now.as_object().is_some() && !place.is_element() && !place.shape.is_untyped() => false,
         (Some(was), now) => now.is_some_and(|now| !have_same_settings(place, was, now)),
     }
 }

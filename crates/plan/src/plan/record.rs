@@ -58,8 +58,10 @@ pub fn of_import() -> Record {
 
 /// The record after a refresh. The refreshed outputs become the baseline, so a value that someone else set no longer
 /// differs from it. Its path goes into `carried`, so that updates keep it.
-pub fn after_refresh(tree: &Node, record: &Record) -> Record {
-    Record { carried: with_others(tree, record), baseline: None, ..record.clone() }
+pub fn after_refresh(tree: &Node, record: &Record, writable: Writable) -> Record {
+    let mut found = record.found.clone();
+    found.iter_mut().for_each(|found| add_strays(tree, &mut found.0, writable));
+    Record { carried: with_others(tree, record), baseline: None, found, ..record.clone() }
 }
 
 pub fn after_success(tree: &Node, record: &Record) -> Record {
@@ -185,7 +187,8 @@ fn found(node: &Node, writable: Writable, is_in_removed: bool) -> Option<Value> 
     };
     if node.is_one_value() && (is_changed || earlier.is_some() || matches!(node.parts, Parts::None)) {
         let settings = |live: &Value| writable.of(&node.place, live).or_else(|| hollow(live));
-        return earlier.cloned().or_else(|| live.filter(|_| is_changed).and_then(settings));
+        let earlier = earlier.map(|earlier| with_strays(node, earlier, writable));
+        return earlier.or_else(|| live.filter(|_| is_changed).and_then(settings));
     }
     let is_in_removed = is_in_removed || (fate == Fate::Removed && (node.is_item() || reset_value(node).is_some()));
     let keys = if matches!(node.parts, Parts::Items(..)) { ListKey::candidates(&node.place) } else { Vec::new() };
@@ -196,6 +199,34 @@ fn found(node: &Node, writable: Writable, is_in_removed: bool) -> Option<Value> 
     });
     let existed = earlier.is_some() || (is_changed && live.is_some());
     within.filter(|_| !node.is_one_value()).or_else(|| existed.then(|| node.emptied()))
+}
+
+/// What a failed write found in a list with no key, and the items that others have added since. Once the stored outputs
+/// have those too, nothing else would tell them from what failed writes left.
+fn with_strays(list: &Node, found: &Value, writable: Writable) -> Value {
+    let strays = list.parts.nodes().iter().filter(|item| item.is_stray());
+    let strays = strays.filter_map(|item| writable.of(&item.place, item.sides.live?));
+    let known = items(Some(found));
+    let newcomers: Vec<Value> = strays.filter(|item| !known.contains(item)).collect();
+    if newcomers.is_empty() { found.clone() } else { Value::Array([known, &newcomers].concat()) }
+}
+
+/// `found`, with [`with_strays`] applied to each of its lists.
+fn add_strays(node: &Node, found: &mut Value, writable: Writable) {
+    match (&node.parts, found) {
+        (Parts::Items(Matching::ByPosition, _), list) => *list = with_strays(node, list, writable),
+        (_, Value::Secret(inner)) => add_strays(node, inner, writable),
+        (parts, holder) => {
+            for part in parts.nodes() {
+                let within = match holder {
+                    Value::Object(map) => map.get_mut(part.identity()),
+                    Value::Array(list) => part.positions().found.and_then(|at| list.get_mut(at)),
+                    _ => None,
+                };
+                within.into_iter().for_each(|within| add_strays(part, within, writable));
+            }
+        }
+    }
 }
 
 fn hollow(value: &Value) -> Option<Value> {

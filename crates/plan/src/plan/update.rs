@@ -11,12 +11,12 @@ use super::sides::Sides;
 use super::tree::Node;
 use super::write::{WriteOptions, Written, write};
 use super::{Plan, Program};
-use crate::body::{Compare, entry, same, union};
+use crate::body::{Compare, Place, entry, is_empty, same, union};
 use crate::paths::Paths;
-use crate::shape::wire_path;
+use crate::shape::{Shape, wire_path};
 use crate::state::{Record, Stored};
 use crate::target::{Basis, Target};
-use crate::values::{Body, WirePath};
+use crate::values::{Body, Leaves, WirePath};
 
 const TAGS: &str = "tags";
 
@@ -92,6 +92,22 @@ impl<'a> Update<'a> {
             }
         }
         written
+    }
+
+    /// The values that an update at the version of `earlier` would carry, and that this one has no place for.
+    pub(super) fn left_behind(&self, earlier: &Target) -> Vec<WirePath> {
+        let at_earlier = Update { target: earlier.clone(), ..self.clone() };
+        let [before, now] = [&at_earlier, self].map(|update| update.write(Some(self.last_answer()), &[]));
+        // The escape hatch would send what only the program's class has, but Azure's answer at its version lacks that.
+        let answered = Place::without_rules(Shape::body(self.target.resource(), None));
+        let is_lost = |(path, value): &(WirePath, Value)| {
+            let place = earlier.body_place().at(&before.body, path);
+            let is_unanswered = place.property.is_some() && answered.at(&before.body, path).property.is_none();
+            path.is_within_any(&before.carried)
+                && (is_unanswered || now.body.walk(path.steps()).is_none())
+                && place.default().map_or(!is_empty(value), |default| default != *value.plain())
+        };
+        Leaves::of(&before.body).0.into_iter().filter(is_lost).map(|(path, _)| path).collect()
     }
 
     /// Whether the program's value at keys joined by dots is one that Azure may not have been sent yet.

@@ -1,5 +1,7 @@
 //! The body of an update, as a fold over the tree.
 
+use std::collections::BTreeMap;
+
 use aznative_catalog::{Mark, Trait, Type};
 use pulumi_value::{Map, Path, Value};
 
@@ -7,7 +9,7 @@ use super::fate::{Fate, decide};
 use super::hazards::{Hazard, SecretSearch};
 use super::owner::Owner;
 use super::sides::Role;
-use super::tree::{Change, Counterpart, Node, Parts};
+use super::tree::{Change, Counterpart, Matching, Node, Parts};
 use crate::body::{Compare, Live, Place, Writable, is_empty, is_zero, same};
 use crate::values::{Body, Walk, WirePath};
 
@@ -139,6 +141,9 @@ impl Writer<'_> {
                 let value = self.within(field.step(), |this| this.send_back(field, this.options.writable));
                 parts.extend(value.map(|value| (field.identity().to_owned(), value)));
             }
+            if is_free_standing && node.sides.live.is_some() && !self.options.is_patch {
+                self.secret_search(node).find_missing_secret(place, &parts);
+            }
         } else if node.sides.live.is_some_and(|live| place.hides_a_secret_in(live)) {
             self.secret_search(node).find_missing_secret(place, &parts);
         }
@@ -154,7 +159,8 @@ impl Writer<'_> {
     }
 
     fn list(&mut self, node: &Node, fate: Fate) -> Option<Value> {
-        let sent = node.folded(|item| self.part(item, Holder::default()));
+        let each = in_sending_order(node).into_iter().filter_map(|item| self.part(item, Holder::default()));
+        let sent = Some(each.collect::<Vec<_>>()).filter(|items| !items.is_empty()).map(Value::Array);
         let is_cleared = node.place.is_children() || self.options.is_patch || self.options.emptied.contains(&self.path);
         let stays =
             matches!(fate, Fate::Declared | Fate::Restored) || (fate != Fate::Removed && node.sides.live.is_some());
@@ -278,6 +284,22 @@ impl Writer<'_> {
         self.written.carried.truncate(marks.carried);
         self.written.not_removed.truncate(marks.not_removed);
     }
+}
+
+/// Where the key is only a guess, order may count, as in a list of steps. So an item that the program does not declare
+/// stays ahead of the declared one that follows it in Azure.
+fn in_sending_order<'n, 'v>(list: &'n Node<'v>) -> Vec<&'n Node<'v>> {
+    let mut items: Vec<&Node> = list.parts.nodes().iter().collect();
+    if matches!(list.parts, Parts::Items(Matching::ByKey { is_guess: true }, _)) {
+        let in_both = |item: &&Node| item.positions().live.zip(item.positions().new);
+        let declared_at: BTreeMap<usize, usize> = items.iter().filter_map(in_both).collect();
+        let follower = |item: &Node| Some(*declared_at.range(item.positions().live?..).next()?.1);
+        items.sort_by_cached_key(|item| match item.positions().new {
+            Some(at) => (at, true),
+            None => (follower(item).unwrap_or(usize::MAX), false),
+        });
+    }
+    items
 }
 
 /// Within an object that has left the program. What others have set in it goes all the same.

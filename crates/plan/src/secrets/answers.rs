@@ -129,6 +129,11 @@ struct Concealer<'a> {
 
 impl Concealer<'_> {
     fn conceal(&self, outline: Option<&Outline>, place: &Place, value: Value) -> Value {
+        self.conceal_entry(outline, place, value, false)
+    }
+
+    /// `is_suspect` says that its key names a credential, as in `"DB_PASSWORD": {"type": "String", "value": "..."}`.
+    fn conceal_entry(&self, outline: Option<&Outline>, place: &Place, value: Value, is_suspect: bool) -> Value {
         if (outline.is_some_and(|outline| outline.is_secret) && !value.is_null()) || place.conceals(&value) {
             return value.secret();
         }
@@ -146,15 +151,15 @@ impl Concealer<'_> {
                 };
                 let has_secret_key = place.shape.object().is_none() && map.keys().any(is_secret_key);
                 let own_name = map.iter().find(|(key, _)| is_pair_name(key)).and_then(|(_, name)| name.as_str());
-                let is_credential_pair = self.judges_names && own_name.is_some_and(names_a_credential);
+                let is_credential_pair = is_suspect || (self.judges_names && own_name.is_some_and(names_a_credential));
                 let conceal = |(key, inner): (String, Value)| {
                     let is_suspect = (is_credential_pair && is_pair_value(&key))
                         || (self.judges_names && place.shape.object().is_none() && names_a_credential(&key));
                     let is_undeclared =
                         |text: &str| !text.is_empty() && within(&key).is_none_or(|it| !it.declared.contains(text));
                     let is_given_away = is_suspect && inner.as_str().is_some_and(is_undeclared);
-                    let inner = self.conceal(within(&key), &place.key(&key), inner).secret_if(is_given_away);
-                    (key, inner)
+                    let inner = self.conceal_entry(within(&key), &place.key(&key), inner, is_suspect);
+                    (key, inner.secret_if(is_given_away))
                 };
                 Value::Object(map.into_iter().map(conceal).collect()).secret_if(has_secret_key)
             }

@@ -162,6 +162,11 @@ impl Shape {
         matches!(self.ty(), Some(Type::Map(_) | Type::StringSet(_)))
     }
 
+    /// Any JSON, such as a workflow's definition, in which a null or an empty object may mean something.
+    pub fn is_untyped(self) -> bool {
+        matches!(self.ty(), Some(Type::Any)) && self.object().is_none()
+    }
+
     /// A union narrowed to the variant that `value` is, in either spelling.
     pub fn narrowed(self, value: &Value) -> Shape {
         // A variant may be a union by another discriminator; three levels are more than any spec has.

@@ -1,20 +1,14 @@
 //! Which item of one body's list is which item of the others'. The key is chosen once, for all of them.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 
 use pulumi_value::Value;
 
-use crate::body::{Compare, Keyed, ListKey, Place, Writable, is_within, pair_up, same, set_member};
+use super::row::{Lists, Row};
+use super::unkeyed::by_position;
+use crate::body::{Compare, Keyed, ListKey, Place, Writable, pair_up, set_member};
 use crate::plan::sides::Sides;
 use crate::plan::tree::Matching;
-
-type Lists<'v> = Sides<&'v [Value]>;
-
-/// One item, with where each list has it.
-pub struct Row {
-    pub identity: String,
-    pub positions: Sides<Option<usize>>,
-}
 
 /// `is_programs` is false if the old list is an import's.
 pub fn rows(list: &Place, lists: Lists, is_programs: bool, writable: Writable) -> (Matching, Vec<Row>) {
@@ -88,62 +82,4 @@ fn by_key(item: &Place, lists: Lists, key: KeyOf, identity: KeyOf) -> Vec<Row> {
         positions: Sides::from_array(positions),
     };
     rows.into_iter().map(row).collect()
-}
-
-/// The program's lists stand side by side, as the preview shows them. Azure's items go with a declared one only where
-/// nothing suggests that they have shifted.
-fn by_position(item: &Place, lists: Lists, writable: Writable) -> Vec<Row> {
-    let Sides { new, old, baseline, live, after, .. } = lists;
-    let answered = if old.is_empty() { new } else { old };
-    let (from_old, from_live) = (trace(item, new, answered, writable), trace(item, baseline, live, writable));
-    let is_undo =
-        old.len() == new.len() && new.iter().zip(old).all(|(a, b)| same(item, Some(a), Some(b), Compare::Programs));
-    let row = |at: usize| {
-        let has = |items: &[Value]| (at < items.len()).then_some(at);
-        let beside = |items: &[Value]| has(items).filter(|_| items.len() == new.len());
-        let is_answer =
-            |was: &usize| baseline.len() == answered.len() || is_within(item, &answered[*was], baseline.get(*was));
-        let in_baseline = from_old.get(at).copied().flatten().filter(is_answer);
-        let in_live = if baseline.is_empty() { beside(live) } else { in_baseline.and_then(|at| from_live[at]) };
-        Sides {
-            new: has(new),
-            old: has(old),
-            attempted: beside(lists.attempted).filter(|_| is_undo),
-            found: beside(lists.found).filter(|_| is_undo),
-            baseline: in_baseline,
-            seen: in_baseline.filter(|_| lists.seen.len() == baseline.len()),
-            live: in_live,
-            after: has(new).and(has(after)),
-        }
-    };
-    let mut rows: Vec<_> = (0..new.len().max(old.len())).map(row).collect();
-    // If all that Azure had is still there, the other objects are someone's additions.
-    let paired: HashSet<usize> = from_live.iter().flatten().copied().collect();
-    let taken: HashSet<usize> = rows.iter().filter_map(|row| row.live).collect();
-    let is_added = |at: &usize| !paired.contains(at) && !taken.contains(at) && live[*at].as_object().is_some();
-    let mut unanswered: Vec<usize> = (0..new.len()).filter(|at| rows[*at].live.is_none()).collect();
-    for added in (0..live.len()).filter(is_added).filter(|_| paired.len() == baseline.len()) {
-        match unanswered.iter().position(|at| is_within(item, &new[*at], Some(&live[added]))) {
-            Some(at) => rows[unanswered.remove(at)].live = Some(added),
-            // A failed write may have put it there.
-            None if lists.attempted.iter().any(|own| is_within(item, own, Some(&live[added]))) => {}
-            None => rows.push(Sides { live: Some(added), ..Sides::default() }),
-        }
-    }
-    rows.into_iter().enumerate().map(|(at, positions)| Row { identity: format!("#{at}"), positions }).collect()
-}
-
-/// For each item of `from`, where `to` has it: unchanged anywhere, or edited in its place.
-fn trace(item: &Place, from: &[Value], to: &[Value], writable: Writable) -> Vec<Option<usize>> {
-    let keeps_length = from.len() == to.len();
-    if from == to || from.iter().chain(to).any(|value| value.as_object().is_none()) {
-        return (0..from.len()).map(|at| keeps_length.then_some(at)).collect();
-    }
-    let settings = |value: &Value| writable.of(item, value).unwrap_or_default().reveal().to_string();
-    let mut unclaimed: HashMap<String, Vec<usize>> = HashMap::new();
-    to.iter().enumerate().rev().for_each(|(at, value)| unclaimed.entry(settings(value)).or_default().push(at));
-    let unchanged: Vec<Option<usize>> = from.iter().map(|value| unclaimed.get_mut(&settings(value))?.pop()).collect();
-    let claimed: HashSet<usize> = unchanged.iter().flatten().copied().collect();
-    let edited = |at: usize| (keeps_length && !claimed.contains(&at)).then_some(at);
-    unchanged.into_iter().enumerate().map(|(at, found)| found.or_else(|| edited(at))).collect()
 }

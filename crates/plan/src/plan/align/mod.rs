@@ -1,6 +1,8 @@
 //! Builds the tree: finds each value in every body, and its owner.
 
 mod lists;
+mod row;
+mod unkeyed;
 
 use std::collections::HashMap;
 use std::rc::Rc;
@@ -8,6 +10,7 @@ use std::rc::Rc;
 use aznative_catalog::{Mark, Name};
 use pulumi_value::{Step, Value};
 
+use self::row::Row;
 use super::owner::{Evidence, Owner};
 use super::sharing::Sharing;
 use super::sides::{ListFacts, Role, Sides};
@@ -177,6 +180,7 @@ impl<'a, 'v> Aligner<'a, 'v> {
         match shaping.plain() {
             Value::Array(_) if written.is_some() => self.items(node, scope),
             Value::Object(_) if written.is_none() && !matches!(node.role, Role::Field) => Parts::None,
+            Value::Object(_) if written.is_none() && node.place.shape.is_untyped() => Parts::None,
             Value::Object(_) if is_attempts_whole && !node.place.shape.is_map() => Parts::None,
             Value::Object(_) => {
                 let variant = variant_of(&node.place, shaping);
@@ -254,14 +258,14 @@ impl<'a, 'v> Aligner<'a, 'v> {
         if matching == Matching::ByPosition && list.sides.new.is_none() {
             return Parts::None;
         }
-        let is_unanswered = |row: &lists::Row| row.positions.old.is_some() && row.positions.baseline.is_none();
+        let is_unanswered = |row: &Row| row.positions.old.is_some() && row.positions.baseline.is_none();
         let mut facts = self.list_facts(list, is_programs && rows.iter().any(is_unanswered));
         facts.is_taken_over &= matching != Matching::ByPosition;
         facts.keeps_azures_items &= matches!(matching, Matching::ByKey { .. });
         let accounted = rows.iter().filter(|row| row.positions.new.and(row.positions.live).is_some()).count();
         let has_unaccounted = !facts.has_children && accounted + count_fillers(place, lists.live) < lists.live.len();
 
-        let nodes = rows.into_iter().map(|lists::Row { identity, positions }| {
+        let nodes = rows.into_iter().map(|Row { identity, positions }| {
             let mut at = positions.to_array().into_iter();
             let sides = lists.map(|items| at.next().flatten().and_then(|at| items.get(at)));
             let shown_at = if facts.is_declared { positions.new } else { positions.live };

@@ -6,3 +6,4 @@ mod rules;
 mod slots;
 mod story;
 mod sweeps;
+mod unkeyed;

@@ -18,6 +18,8 @@ const ENVIRONMENT: &str = "app/v20240301:ManagedEnvironment";
 const SERVER: &str = "sql/v20211101:Server";
 const DATABASE: &str = "sql/v20211101:Database";
 const SUBNET: &str = "network/v20240501:Subnet";
+const RECORDS: &str = "dns/v20180501:RecordSet";
+const WORKFLOW: &str = "logic/v20190501:Workflow";
 
 const UPDATE: Verdict = Verdict::Update;
 const DOUBTED: Verdict = Verdict::Doubtful(Doubt::TooLittleEvidence);
@@ -38,6 +40,10 @@ macro_rules! rules {
             tell($token, $steps);
         }
     )*};
+}
+
+fn records(hosts: &[u8]) -> serde_json::Value {
+    hosts.iter().map(|host| json!({"ipv4Address": format!("192.0.2.{host}")})).collect()
 }
 
 fn plans(path: &'static str, verdict: Verdict) -> Step {
@@ -197,6 +203,53 @@ rules! {
         declare!("txtRecords": [{"value": ["a"]}]), Create, drift!("TXTRecords": [{"value": ["theirs"]}, {"value": ["a"]}]),
         declare!("ttl": 60), Sends("properties.TXTRecords", json!([{"value": ["a"]}, {"value": ["theirs"]}])), Write,
         Refresh, Sends("properties.TXTRecords", json!([{"value": ["a"]}])),
+    ];
+    such_a_record_outlives_every_update_until_a_refresh_has_shown_it: RECORDS => [
+        declare!("aRecords": records(&[1, 2])), Create, drift!("ARecords": records(&[9, 1, 2])),
+        declare!("ttl": 60), Write, declare!("ttl": 61), Sends("properties.ARecords", records(&[1, 2, 9])), Write,
+        declare!("aRecords": records(&[3])), Sends("properties.ARecords", records(&[3, 9])), Write,
+        Refresh, plans("aRecords[1]", UPDATE), Sends("properties.ARecords", records(&[3])),
+    ];
+    such_a_record_outlives_a_failed_update_and_its_undo: RECORDS => [
+        declare!("aRecords": records(&[1, 2])), Create, drift!("ARecords": records(&[1, 2, 9])),
+        declare!("aRecords": records(&[1])), WriteAndFail, drift!("ARecords": records(&[1, 9, 8])),
+        declare!("aRecords": records(&[1, 2])), Sends("properties.ARecords", records(&[1, 2, 9, 8])),
+    ];
+    such_a_record_is_told_from_an_edited_one: RECORDS => [
+        declare!("mxRecords": [{"exchange": "a", "preference": 1}]), Create,
+        drift!("MXRecords": [{"exchange": "theirs", "preference": 9}, {"exchange": "a", "preference": 5}]), declare!("ttl": 60),
+        Sends("properties.MXRecords", json!([{"exchange": "a", "preference": 1}, {"exchange": "theirs", "preference": 9}])),
+    ];
+    a_strangers_address_in_a_security_rule_is_kept: "network/v20240501:NetworkSecurityGroup" => [
+        declare!("securityRules": [{"name": "deny", "sourceAddressPrefixes": ["192.0.2.1"]}]), Create,
+        drift!("securityRules": [{"name": "deny", "properties": {"sourceAddressPrefixes": ["192.0.2.1", "192.0.2.9"]}}]),
+        Sends("properties.securityRules", json!([{"name": "deny", "properties": {"sourceAddressPrefixes": ["192.0.2.1", "192.0.2.9"]}}])),
+    ];
+    a_strangers_step_keeps_its_place: WORKFLOW => [
+        declare!("definition": {"steps": [{"name": "a"}, {"name": "b"}]}), Create,
+        drift!("definition": {"steps": [{"name": "first"}, {"name": "a"}, {"name": "b"}, {"name": "last"}]}),
+        Sends("properties.definition.steps", json!([{"name": "first"}, {"name": "a"}, {"name": "b"}, {"name": "last"}])),
+    ];
+    untyped_json_is_carried_with_its_nulls_and_its_empty_parts: WORKFLOW => [
+        drift!("definition": {"actions": {"a": {"runAfter": {}, "inputs": [{"assignee": null, "labels": []}]}}}), Import,
+        declare!("state": "Disabled"),
+        Sends("properties.definition", json!({"actions": {"a": {"runAfter": {}, "inputs": [{"assignee": null, "labels": []}]}}})),
+        Write, declare!("definition": {"version": 1}), Write,
+        drift!("definition": {"triggers": {"b": {"type": "Request", "schema": {}}}}),
+        Sends("properties.definition.triggers", json!({"b": {"type": "Request", "schema": {}}})),
+    ];
+    a_carried_object_does_not_go_without_the_secret_that_it_requires: "containerinstance/v20230501:ContainerGroup" => [
+        declare!("osType": "Linux"), Create, drift!("diagnostics": {"logAnalytics": {"workspaceId": "w"}}),
+        Risks(Hazard::ErasesSecret(None)),
+    ];
+    a_move_to_a_version_that_lacks_a_carried_value_names_it: "servicebus/v20240101:Namespace" => [
+        drift!("publicNetworkAccess": "Disabled", "disableLocalAuth": true), Import, RunUnchanged,
+        MoveTo("servicebus/v20211101:Namespace"), Notes("publicNetworkAccess", Note::LeftBehind),
+        Sends("properties", json!({"disableLocalAuth": true})),
+    ];
+    so_does_such_a_move_by_the_escape_hatch: "servicebus/v20240101:Namespace" => [
+        Create, drift!("publicNetworkAccess": "Disabled"), Refresh,
+        declare!("apiVersion": "2021-11-01"), Notes("publicNetworkAccess", Note::LeftBehind),
     ];
     a_tag_that_the_settings_ignore_is_no_drift_and_stays: ADDRESS => [
         Share(Sharing { ignored_tags: vec!["Policy-*".into()], ..Sharing::default() }), declare!("tags": {"a": "1"}), Create,
