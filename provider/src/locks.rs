@@ -80,12 +80,11 @@ fn with_names(error: Error, locks: &[Lock]) -> Error {
         let cause = "A management lock forbids this, and the login could not list it.";
         return error.note(cause).hint("To see it, run: az lock list");
     }
-    locks.iter().fold(error, |error, Lock { id, level, notes }| {
+    let named = locks.iter().fold(error, |error, Lock { id, level, notes }| {
         let notes = if notes.is_empty() { String::new() } else { format!(" Its notes say: {notes:?}.") };
-        let (name, scope) = (id.name(), id.parent().unwrap_or_default());
-        let delete = Command::of(&["az", "lock", "delete", "--ids", id]);
-        error
-            .note(&format!("The lock {name:?} ({level}) is on {scope}.{notes}"))
-            .hint(format!("If it may go, take it out of the program that holds it, or run: {delete}"))
-    })
+        error.note(&format!("The lock {:?} ({level}) is on {}.{notes}", id.name(), id.parent().unwrap_or_default()))
+    });
+    let words: Vec<&str> =
+        ["az", "lock", "delete", "--ids"].into_iter().chain(locks.iter().map(|it| &*it.id)).collect();
+    named.hint(format!("If it may go, take it out of the program that holds it, or run: {}", Command::of(&words)))
 }

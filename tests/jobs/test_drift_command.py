@@ -145,6 +145,16 @@ def test_what_could_not_be_read_is_named_and_is_not_gone(provider, emulator, dri
     assert f"Give it the role Reader:\n  {IDENTITY} closed" in result.stderr
 
 
+def test_a_login_that_has_expired_is_not_told_to_get_a_role(provider, emulator, drift):
+    emulator.put_group()
+    state = provider.up(IDENTITY, GROUP)
+    refuse(emulator, 401, "ExpiredAuthenticationToken", path=state.id, times=99)
+    result = drift([export_of(state)])
+    assert result.returncode == 2
+    assert "Log in again" in result.stderr
+    assert "Reader" not in result.stderr
+
+
 def test_a_blob_that_a_reader_may_not_read_is_no_failure(provider, emulator, drift):
     emulator.put_group()
     place = {**GROUP, "accountName": provider.up("storage:StorageAccount", ACCOUNT).outputs["name"]}

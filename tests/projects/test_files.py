@@ -105,6 +105,20 @@ def test_init_finds_what_the_program_and_its_components_import(template):
     assert "cosmosdb and mongocluster" in warned
 
 
+def test_a_removed_entry_takes_its_own_comment_and_no_other(template):
+    project = template("python")
+    project.aznative("init", "python", "resources@default")
+    names = ("dns", "maps", "resources", "relay")
+    lines = {name: f'  "{name}@default", # why {name}\n' for name in names}
+    project.replace("aznative.toml", '["resources@default"]', f"[\n{''.join(lines.values())}]")
+    for name in ("maps", "relay", "dns"):
+        project.aznative("remove", name)
+        del lines[name]
+        assert f"[\n{''.join(lines.values())}]" in project.read("aznative.toml")
+    project.aznative("remove", "--all")
+    assert settings(project)["selection"] == []
+
+
 def test_add_and_remove_keep_the_rest_of_the_selection_and_its_comments(template):
     project = template("python")
     project.aznative("init", "python", "resources@default", "dns@default")

@@ -105,7 +105,10 @@ fn sync_one(project: &Project, out: &mut impl Write) -> Result<()> {
     let catalog = settings.catalog(project)?;
     settings.check_selection(catalog)?;
     generated::write(catalog, project, &settings, out)?;
-    unwired(project, &settings).iter().for_each(|fault| eprintln!("warning: {fault}"));
+    match unwired(project, &settings) {
+        Ok(faults) => faults.iter().for_each(|fault| eprintln!("warning: {fault}")),
+        Err(error) => eprintln!("warning: {error:#}"),
+    }
     Ok(())
 }
 
@@ -114,24 +117,23 @@ fn check(project: &Project, out: &mut impl Write) -> Result<()> {
     let catalog = settings.catalog(project)?;
     settings.check_selection(catalog)?;
     let stale = generated::stale(catalog, project, &settings)?;
-    let stale = stale.into_iter().map(|folder| format!("{folder} is missing or out of date. Run: aznative sync"));
-    let faults: Vec<String> = stale.chain(unwired(project, &settings)).collect();
-    if !faults.is_empty() {
-        bail!("the project is out of date:\n  {}", faults.join("\n  "));
+    let stale = stale.iter().map(|it| Refused::new(format!("{it} is missing or out of date"), "Run: aznative sync"));
+    let faults = stale.chain(unwired(project, &settings)?).map(|fault| (fault.what, fault.hint));
+    let (causes, mut hints): (Vec<_>, Vec<_>) = faults.unzip();
+    hints.dedup();
+    if !causes.is_empty() {
+        bail!(Refused::new(format!("the project is out of date:\n  {}", causes.join("\n  ")), hints.join("\n")));
     }
     Ok(writeln!(out, "The project is up to date.")?)
 }
 
 /// A package manager may have put pulumi-azure-native back.
-fn unwired(project: &Project, settings: &Settings) -> Vec<String> {
-    let language = settings.language;
+fn unwired(project: &Project, settings: &Settings) -> Result<Vec<Refused>> {
     let fault = |change: &wiring::Change| {
-        format!("{} does not lead to {OWN_FOLDER} as it should. Run: aznative init {language}", change.name)
+        let what = format!("{} does not lead to {OWN_FOLDER} as it should", change.name);
+        Refused::new(what, format!("Run: aznative init {}", settings.language))
     };
-    match wiring::plan(project, settings, wiring::Aim::Check) {
-        Ok(wiring) => wiring.changes.iter().map(fault).collect(),
-        Err(error) => vec![format!("{error:#}")],
-    }
+    Ok(wiring::plan(project, settings, wiring::Aim::Check)?.changes.iter().map(fault).collect())
 }
 
 /// The language of the SDK of the project around the working folder.

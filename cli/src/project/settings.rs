@@ -144,7 +144,8 @@ impl Settings {
     }
 
     pub fn check_selection(&self, catalog: &'static Catalog) -> Result<()> {
-        self.selection.check(catalog).with_context(|| format!("cannot select `{}`", self.selection.words().join(" ")))
+        let words = || self.selection.words().join(" ");
+        self.selection.check(catalog).with_context(|| format!("{FILE} cannot select `{}`", words()))
     }
 
     /// Comments stay, and so does every entry that has not changed.
@@ -166,7 +167,7 @@ impl Settings {
                 let had = entries.get(index).and_then(Value::as_str).map(service);
                 match words.iter().position(|word| Some(service(word)) == had) {
                     Some(place) => drop(entries.replace(index, words.remove(place))),
-                    None => drop(entries.remove(index)),
+                    None => remove_with_comment(entries, index),
                 }
             }
             words.into_iter().for_each(|word| push_in_style(entries, word));
@@ -187,6 +188,27 @@ pub fn replace_value(item: &mut Item, mut value: Value) {
         *value.decor_mut() = old.decor().clone();
     }
     *item = Item::Value(value);
+}
+
+/// The comment on an entry's line is stored with what follows it: the next entry, or the bracket.
+pub fn remove_with_comment(entries: &mut toml_edit::Array, index: usize) {
+    let text = |raw: Option<&toml_edit::RawString>| raw.and_then(|raw| raw.as_str()).unwrap_or_default().to_owned();
+    let removed = entries.remove(index);
+    let before = text(removed.decor().prefix());
+    let after = match entries.get(index) {
+        Some(next) => text(next.decor().prefix()),
+        None => text(removed.decor().suffix()) + &text(Some(entries.trailing())),
+    };
+    let joined = match (before.rsplit_once('\n'), after.split_once('\n')) {
+        (Some((above, _)), Some((_own_comment, below))) => format!("{above}\n{below}"),
+        (_, Some(_)) => after,
+        _ if index == entries.len() && !before.contains('#') => after,
+        _ => before,
+    };
+    match entries.get_mut(index) {
+        Some(next) => next.decor_mut().set_prefix(joined),
+        None => entries.set_trailing(joined),
+    }
 }
 
 /// On a line of its own, if the last entry has one.

@@ -18,7 +18,7 @@ const MANIFEST_HEADER: &str = "aznative sdk files, format 1";
 const BY_PRODUCTS: &[&str] =
     &["bin", "build", "dist", "go.sum", "node_modules", "obj", "package-lock.json", ".mypy_cache", ".ruff_cache"];
 /// What they, and the Finder, leave in any of its folders.
-const LITTER: &[&str] = &["__pycache__", ".DS_Store"];
+const LITTER: &[&str] = &["__pycache__", ".DS_Store", "Thumbs.db", "desktop.ini"];
 
 pub struct Folder {
     root: PathBuf,

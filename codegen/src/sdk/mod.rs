@@ -65,7 +65,7 @@ pub enum Error {
         "{} holds {}, which aznative did not write{}",
         .folder.display(),
         .file.display(),
-        Hint("Move that away, or choose an empty folder")
+        Hint("Move that away")
     )]
     ForeignFile { folder: PathBuf, file: PathBuf },
     #[error("{} is not a file list that this version of aznative can read{}", .0.display(), Hint("Choose an empty folder"))]

@@ -60,8 +60,8 @@ impl Settings {
             auxiliary_tenants: values.get("auxiliaryTenantIds").map_or(Ok(Vec::new()), |text| parse_tenants(text))?,
             environment: match values.get("environment") {
                 Some(name) if !values.contains_key("metadataHost") => Some(Cloud::named(name).ok_or_else(|| {
-                    let why = format!("is {name:?}; use public, usgovernment or china, or set metadataHost");
-                    invalid("environment", &why)
+                    invalid("environment", &format!("is {name:?}"))
+                        .hint("Use public, usgovernment or china, or set metadataHost")
                 })?),
                 _ => None,
             },

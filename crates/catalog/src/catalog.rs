@@ -150,7 +150,8 @@ impl Catalog {
     fn shelf(&'static self, name: &str) -> Result<&'static Shelf, Error> {
         self.shelves.get(name).ok_or_else(|| {
             match self.heirs(name).map(|heir| heir.name.to_string()).collect::<Vec<_>>() {
-                heirs if heirs.is_empty() => Error::unknown("service", name, self.shelves.keys().map(Name::as_str)),
+                heirs if heirs.is_empty() => Error::unknown("service", name, self.shelves.keys().map(Name::as_str))
+                    .or_hint("`aznative list TEXT` finds resources, each with its service"),
                 heirs => Error::Renamed { name: name.to_owned(), heirs },
             }
         })

@@ -2,6 +2,8 @@
 
 use std::fmt::{self, Display};
 
+const HINT: &str = "\nhint: ";
+
 /// Something that was asked for and not done.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Refused {
@@ -40,6 +42,10 @@ pub struct Hint<T>(pub T);
 
 impl<T: Display> Display for Hint<T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "\nhint: {}", self.0)
+        write!(f, "{HINT}{}", self.0)
     }
+}
+
+pub fn has_hint(message: &str) -> bool {
+    message.contains(HINT)
 }

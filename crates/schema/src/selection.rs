@@ -29,7 +29,8 @@ fn choices(service: &'static Service) -> impl Iterator<Item = &'static str> {
 fn choice(service: &'static Service, spelling: &str) -> Result<&'static str, Error> {
     let found = service.version(spelling).map(|version| version.api_version.as_str());
     let unknown = || Error::unknown(format!("version of {} called", service.summary.name), spelling, choices(service));
-    found.or((spelling == DEFAULT).then_some(DEFAULT)).ok_or_else(unknown)
+    let found = found.or((spelling == DEFAULT).then_some(DEFAULT));
+    found.ok_or_else(|| unknown().or_hint("`aznative versions RESOURCE` shows the versions"))
 }
 
 impl Selection {
@@ -63,6 +64,9 @@ impl Selection {
 
     /// Fails if `other` names something that this does not.
     pub fn without(mut self, other: &Selection, catalog: &'static Catalog) -> Result<Selection, Error> {
+        if other.parts.get(EVERY_SERVICE) == Some(&None) {
+            return Ok(Selection::default());
+        }
         for (name, unwanted) in &other.parts {
             let Some(had) = self.parts.remove(name) else {
                 return Err(Error::unknown("selected service", name, self.parts.keys().map(String::as_str)));

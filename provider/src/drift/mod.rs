@@ -135,7 +135,8 @@ impl Drift {
     fn fail(&mut self, what: String, error: &Error) {
         self.failures += 1;
         let reason = match error.status() {
-            Some(401 | 403) => "the login may not read these. Give it the role Reader".to_owned(),
+            Some(401) => format!("Azure does not accept the login: {} Log in again", error.in_brief()),
+            Some(403) => "the login may not read these. Give it the role Reader".to_owned(),
             _ => format!("the read failed: {}", error.in_brief()),
         };
         self.pass_over(what, reason);

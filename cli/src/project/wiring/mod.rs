@@ -25,7 +25,8 @@ pub fn plan(project: &Project, settings: &Settings, aim: Aim) -> Result<Wiring> 
     let file = TextFile::read(&project.file)?;
     let program = pulumi::Program::read(&file.text).with_context(|| format!("cannot read {}", file.path.display()))?;
     let mut planner = Planner { project, settings, aim, tool: &program.tool, wiring: Wiring::default() };
-    planner.change(&file, pulumi::wire(&file.text), format!("the provider comes from {PROVIDER_FOLDER}"))?;
+    let was = program.provider.as_ref().map(|path| format!(", and no longer from {path}")).unwrap_or_default();
+    planner.change(&file, pulumi::wire(&file.text), format!("the provider comes from {PROVIDER_FOLDER}{was}"))?;
     let Some(language) = settings.language.sdk() else { return Ok(planner.wiring) };
 
     type Wire = fn(&mut Planner, &std::path::Path) -> Result<bool>;

@@ -14,6 +14,8 @@ pub struct Program {
     pub main: String,
     /// Its package manager, if it names one.
     pub tool: String,
+    /// The folder that it takes this provider from, if it names one.
+    pub provider: Option<String>,
 }
 
 impl Program {
@@ -25,6 +27,7 @@ impl Program {
             runtime: first(&["runtime", "runtime.name"]),
             main: first(&["main"]),
             tool: first(&["runtime.options.toolchain", "runtime.options.packagemanager"]),
+            provider: own_entry(&root).and_then(|entry| at(entry, "path")?.as_str()).map(str::to_owned),
         })
     }
 }

@@ -10,7 +10,7 @@ fn bad_settings_are_named() {
         ("endpoint", "http://example.test", "must use https"),
         ("endpoint", "http://127.0.0.1.example.test", "must use https"),
         ("endpoint", "https://a:b@example.test", "no user name"),
-        ("environment", "mars", "use public, usgovernment or china"),
+        ("environment", "mars", "Use public, usgovernment or china"),
         ("useMsi", "yes", "true or false"),
         ("tenantId", "a/../b", "such as a GUID"),
         ("subscriptionId", "--debug", "such as a GUID"),
