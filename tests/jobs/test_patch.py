@@ -37,6 +37,19 @@ def network(emulator):
     return id
 
 
+def test_the_nulls_beside_a_patched_value_stay(provider, emulator):
+    id = resource_id(emulator.put_group(), "Microsoft.Logic/workflows/theirs")
+    definition = {"contentVersion": "1", "outputs": {"manager": None}}
+    body = {"location": "westeurope", "properties": {"definition": definition}}
+    emulator.put(id, "2019-05-01", body)
+    patch = {"properties": {"definition": {"contentVersion": "2"}}}
+    provider.up(PATCH, {"resourceId": id, "body": patch})
+    assert emulator.resource(id)["properties"]["definition"] == {
+        **definition,
+        "contentVersion": "2",
+    }
+
+
 def test_a_stack_sets_watches_and_restores_its_own_values(new_stack, sdk, emulator, account):
     stack = new_stack("python", PROGRAM, sdk("python", "resources@default"))
     stack.configure({"account": account, "name": "tls"})

@@ -51,6 +51,16 @@ def test_a_strangers_tag_gets_its_value_back(provider, emulator):
     assert list(emulator.resource(SCOPE)["tags"].values()) == ["theirs"]
 
 
+def test_it_does_so_after_the_program_has_changed_the_case_of_its_name(provider, emulator):
+    emulator.drift(SCOPE, {"tags": {"owner": "theirs"}})
+    state = None
+    for name in ("owner", "OWNER"):
+        inputs = {"scope": SCOPE, "properties": {"tags": {name: "ours"}}}
+        state = provider.up("resources:TagAtScope", inputs, state)
+    provider.delete(state)
+    assert list(emulator.resource(SCOPE)["tags"].values()) == ["theirs"]
+
+
 def test_deleting_tags_spares_only_those_that_this_run_has_made_anew(provider, emulator):
     def tags(**own):
         return {"scope": SCOPE, "properties": {"tags": own}}

@@ -19,7 +19,8 @@ def test_the_refusal_names_the_lock_and_its_scope(provider):
     identity = provider.up(IDENTITY, GROUP)
     held = provider.up(LOCK, lock(group_id("rg"), "CanNotDelete"))
     identity = provider.up(IDENTITY, {**GROUP, "tags": {"a": "b"}}, identity)
-    said = f'The lock "keep" \\(CanNotDelete\\) is on {group_id("rg")}.*platform team.*\nhint: .*--ids {held.id}'
+    said = f'The lock "keep" \\(CanNotDelete\\) is on {group_id("rg")}.*platform team'
+    said += f".*\nhint: .*--ids {held.id}"
     with pytest.raises(ProviderError, match=said):
         provider.delete(identity)
 

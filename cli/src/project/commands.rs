@@ -118,11 +118,8 @@ fn check(project: &Project, out: &mut impl Write) -> Result<()> {
     settings.check_selection(catalog)?;
     let stale = generated::stale(catalog, project, &settings)?;
     let stale = stale.iter().map(|it| Refused::new(format!("{it} is missing or out of date"), "Run: aznative sync"));
-    let faults = stale.chain(unwired(project, &settings)?).map(|fault| (fault.what, fault.hint));
-    let (causes, mut hints): (Vec<_>, Vec<_>) = faults.unzip();
-    hints.dedup();
-    if !causes.is_empty() {
-        bail!(Refused::new(format!("the project is out of date:\n  {}", causes.join("\n  ")), hints.join("\n")));
+    if let Some(faults) = Refused::all("the project is out of date:", stale.chain(unwired(project, &settings)?)) {
+        bail!(faults);
     }
     Ok(writeln!(out, "The project is up to date.")?)
 }

@@ -74,8 +74,9 @@ impl Settings {
     }
 
     fn parse(file: TextFile) -> Result<Settings> {
+        let hint = "Correct it. Every value but `selection` is a text in quotes, as in edition = \"0.2\"";
         let Written { version, language, edition, selection, source, sha256, download_url } =
-            toml::from_str(&file.text)?;
+            toml::from_str(&file.text).map_err(|error| Refused::new(error.to_string().trim_end(), hint))?;
         let language = ProjectLanguage::from_str(language.trim(), true).map_err(|_| {
             Refused::new(format!("its language cannot be {language:?}"), "Name typescript, python, go, csharp or yaml")
         })?;

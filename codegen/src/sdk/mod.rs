@@ -68,7 +68,7 @@ pub enum Error {
         Hint("Move that away")
     )]
     ForeignFile { folder: PathBuf, file: PathBuf },
-    #[error("{} is not a file list that this version of aznative can read{}", .0.display(), Hint("Choose an empty folder"))]
+    #[error("{} is no file list that this release can read{}", .0.display(), Hint("Choose an empty folder"))]
     UnreadableManifest(PathBuf),
     #[error("{path:?} is not a Go module path{}", Hint("Give --go-module a path such as example.com/infra/azure"))]
     GoModule { path: String },

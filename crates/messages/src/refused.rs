@@ -23,6 +23,13 @@ impl Refused {
         Refused::new(what, "Try again. If it stays, set AZNATIVE_LOG to a file, and send us that with a bug report.")
     }
 
+    /// Several causes under one heading, and then their hints. None if there is none.
+    pub fn all(heading: &str, each: impl IntoIterator<Item = Refused>) -> Option<Refused> {
+        let (causes, mut hints): (Vec<_>, Vec<_>) = each.into_iter().map(|it| (it.what, it.hint)).unzip();
+        hints.dedup();
+        (!causes.is_empty()).then(|| Refused::new(format!("{heading}\n  {}", causes.join("\n  ")), hints.join(HINT)))
+    }
+
     /// For a warning, or an item of a list.
     pub fn in_one_line(&self) -> String {
         format!("{}. {}", self.what.trim_end_matches('.'), self.hint)

@@ -251,7 +251,5 @@ fn refuse_losses(resource: &ArmResource, update: &Update, write: &Write, hazards
         )
     });
     let losses = forbidden.chain(hazards.iter().map(|(path, hazard)| of_hazard(&spell(path), hazard)));
-    let (causes, mut hints): (Vec<_>, Vec<_>) = losses.map(|loss| (loss.what, loss.hint)).unzip();
-    hints.dedup();
-    Err(Error::refused(format!("{} was not updated. {}", resource.id, causes.join("\n")), hints.join("\n")))
+    Refused::all(&format!("{} was not updated.", resource.id), losses).map_or(Ok(()), |all| Err(all.into()))
 }

@@ -75,7 +75,7 @@ async fn give_up(resource: &ArmResource<'_>, old: &Value, new: &Value) -> Result
         declared.all(|declared| wire::spelling(declared, TAGS, name).is_none())
     });
     let mut found = wire::without_nulls(resource.stored.record.original.as_deref().unwrap_or(&Value::Null), TAGS);
-    found.retain(|name, _| tags.remove(name).is_some());
+    found.retain(|name, _| wire::spelling(old, TAGS, name).is_some_and(|name| tags.remove(name).is_some()));
     let writes = [("Delete", tags), ("Merge", found)].into_iter().filter(|(_, tags)| !tags.is_empty());
     let mut has_written = false;
     // Azure removes a tag only by the value that it has now.

@@ -15,4 +15,4 @@ pub use meaning::{
 };
 pub use place::{Fixed, Place, is_masked};
 pub use union::union;
-pub use writable::{Writable, have_same_settings};
+pub use writable::{Writable, have_same_settings, without_nulls};

@@ -76,6 +76,18 @@ impl Writable {
     }
 }
 
+/// For a value that goes back in a PATCH, where a null would remove its key. A list is replaced whole, so its nulls stay.
+pub fn without_nulls(value: Value) -> Value {
+    match value {
+        Value::Secret(inner) => without_nulls(*inner).secret(),
+        Value::Object(map) => {
+            let filled = map.into_iter().filter(|(_, inner)| !inner.is_null());
+            Value::Object(filled.map(|(key, inner)| (key, without_nulls(inner))).collect())
+        }
+        other => other,
+    }
+}
+
 /// Whether two answers of Azure's differ only in what no write can set, such as an item's ETag.
 pub fn have_same_settings(place: &Place, first: &Value, second: &Value) -> bool {
     let settings = |answer| Writable { keeps_unknown: false, keeps_masked: true }.of(place, answer);

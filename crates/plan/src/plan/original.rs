@@ -11,11 +11,15 @@ use crate::body::{Compare, entry, is_empty, is_masked, same};
 use crate::target::Target;
 use crate::values::{Body, Leaves, WirePath};
 
+fn is_in_tags(path: &WirePath) -> bool {
+    path.keys().any(|key| key == "tags")
+}
+
 fn at<'v>(body: &'v Value, path: &WirePath) -> Option<&'v Value> {
     // The name of a tag may be in any case.
     let in_any_case = |holder: &'v Value, key: &str| {
         let found = holder.as_object()?.iter().find(|(other, _)| other.eq_ignore_ascii_case(key));
-        found.map(|(_, value)| value).filter(|_| path.keys().any(|key| key == "tags"))
+        found.map(|(_, value)| value).filter(|_| is_in_tags(path))
     };
     path.keys().try_fold(body, |holder, key| entry(Some(holder), key).or_else(|| in_any_case(holder, key)))
 }
@@ -29,6 +33,10 @@ fn reset(target: &Target) -> Value {
 pub fn original(target: &Target, known: &Body, declared: &Body, live: &Body) -> Body {
     let (root, reset, mut all) = (target.body_place(), reset(target), Leaves::of(known));
     for (path, value) in Leaves::of(declared).0 {
+        // The program may have changed the case of a tag's name.
+        let is_same_tag =
+            |other: &WirePath| is_in_tags(&path) && other.0.to_string().eq_ignore_ascii_case(&path.0.to_string());
+        all.0.iter_mut().filter(|(other, _)| is_same_tag(other)).for_each(|(other, _)| *other = path.clone());
         let is_known = all.0.iter().any(|(other, _)| other.overlaps(&path));
         if is_known || value.as_object().is_some() {
             continue;

@@ -101,7 +101,7 @@ fn azures_if(is_azures: bool) -> Owner {
 /// A `false` where there was nothing is a change: an absent `allowSharedKeyAccess` means true.
 fn has_changed(place: &Place, was: Option<&Value>, now: Option<&Value>) -> bool {
     match (was, now) {
-        (None, now) => now.is_some_and(|now| !is_empty(now)),
+        (None, now) => now.is_some_and(|now| !is_empty(now) || (place.is_free() && place.shape.is_untyped())),
         // Each of its fields has an owner of its own.
         (Some(_), Some(now)) if now.as_object().is_some() && !place.is_element() && !place.shape.is_untyped() => false,
         (Some(was), now) => now.is_some_and(|now| !have_same_settings(place, was, now)),

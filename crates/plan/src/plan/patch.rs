@@ -7,7 +7,7 @@ use super::hazards::{Hazard, SecretSearch};
 use super::sharing::Sharing;
 use super::sides::Sides;
 use super::write::{WriteOptions, Written, write};
-use crate::body::{Compare, Live, Place, Writable, entry, is_arm_id, is_empty, is_within, items, same};
+use crate::body::{Compare, Live, Place, Writable, entry, is_arm_id, is_empty, is_within, items, same, without_nulls};
 use crate::paths::Paths;
 use crate::target::Target;
 use crate::values::{Body, Leaves, WirePath};
@@ -189,7 +189,7 @@ pub fn partial_body(wanted: &Leaves, whole: &Written) -> Written {
         let is_tags = path.keys().next() == Some("tags");
         if at(&partial.body, &branch).is_none() {
             let nothing = if is_tags { Value::empty_object() } else { Value::Null };
-            partial.body.set_at(branch.keys(), at(&whole.body, &branch).cloned().unwrap_or(nothing));
+            partial.body.set_at(branch.keys(), at(&whole.body, &branch).cloned().map_or(nothing, without_nulls));
             partial.hazards.extend(whole.hazards.iter().filter(|(at, _)| branch.covers(at)).cloned());
         }
         // Other services merge objects, so a removal must be an explicit null. ARM's tags are always replaced.

@@ -10,7 +10,7 @@ use super::hazards::{Hazard, SecretSearch};
 use super::owner::Owner;
 use super::sides::Role;
 use super::tree::{Change, Counterpart, Matching, Node, Parts};
-use crate::body::{Compare, Live, Place, Writable, is_empty, is_zero, same};
+use crate::body::{Compare, Live, Place, Writable, is_empty, is_zero, same, without_nulls};
 use crate::values::{Body, Walk, WirePath};
 
 #[derive(Default)]
@@ -104,6 +104,9 @@ impl Writer<'_> {
             (Fate::Live, _) => self.live(node, holder),
             (Fate::LeftOut, _) => self.readable(node).filter(|_| holder.goes_whole && node.follows == Change::None),
         };
+        let is_azures_json = sides.new.is_none() && matches!(node.parts, Parts::None);
+        let value =
+            value.map(|value| if self.options.is_patch && is_azures_json { without_nulls(value) } else { value });
         value.map(|value| value.secret_if(sides.new.or(sides.old).is_some_and(Value::is_secret)))
     }
 

@@ -188,18 +188,19 @@ impl<'a, 'v> Aligner<'a, 'v> {
                 if is_other_variant && node.is_ignored {
                     return Parts::None;
                 }
-                if variant != variant_of(&node.place, &Value::Null) {
-                    let union = node.place.clone();
+                let union = node.place.clone();
+                if variant != variant_of(&union, &Value::Null) {
                     node.place = self.place(&union, Move::Variant(variant), || union.narrowed(shaping));
                 }
-                Parts::Fields(self.fields(node, scope, is_other_variant))
+                Parts::Fields(self.fields(node, scope, is_other_variant.then_some(&*union)))
             }
             _ => Parts::None,
         }
     }
 
-    /// What Azure has in another variant of a union has no place in the declared one.
-    fn fields(&mut self, holder: &Node<'v>, scope: &Scope<'a>, is_other_variant: bool) -> Vec<Node<'v>> {
+    /// `changed_union` is given if Azure has another variant of it than the declared one. Of Azure's values, only those
+    /// that all variants share then have a place.
+    fn fields(&mut self, holder: &Node<'v>, scope: &Scope<'a>, changed_union: Option<&Place>) -> Vec<Node<'v>> {
         let (place, is_declared) = (&holder.place, holder.sides.new.is_some());
         let is_sku = matches!(holder.key, Key::Field("sku" | "plan"));
         let follows =
@@ -208,6 +209,7 @@ impl<'a, 'v> Aligner<'a, 'v> {
         let mut nodes = Vec::new();
         for (key, mut sides) in entries(holder.sides, place.path() == "tags") {
             let inner = self.place(place, Move::Key(key), || place.key(key));
+            let is_other_variant = changed_union.is_some_and(|union| union.shape.property(key).is_none());
             if [sides.new, sides.old, sides.attempted].iter().all(Option::is_none) {
                 if !self.context.writable.takes(place, &inner, key) || is_other_variant {
                     continue;

@@ -18,7 +18,7 @@ pub fn by_position(item: &Place, lists: Lists, writable: Writable) -> Vec<Row> {
     let rest: Vec<usize> = (0..live.len()).filter(|at| !added.contains(at)).collect();
     let rest_items: Vec<Value> = rest.iter().map(|at| live[*at].clone()).collect();
     let (from_old, from_live) = (tracer.trace(new, answered), tracer.trace(baseline, &rest_items));
-    added.extend(tracer.added(baseline, &rest_items, lists.attempted).into_iter().map(|at| rest[at]));
+    added.extend(tracer.added(baseline, &rest_items).into_iter().map(|at| rest[at]));
 
     let is_undo =
         old.len() == new.len() && new.iter().zip(old).all(|(a, b)| same(item, Some(a), Some(b), Compare::Programs));
@@ -42,7 +42,9 @@ pub fn by_position(item: &Place, lists: Lists, writable: Writable) -> Vec<Row> {
     };
     let mut rows: Vec<_> = (0..new.len().max(old.len())).map(row).collect();
     rows.iter().filter_map(|row| row.live).for_each(|taken| _ = added.remove(&taken));
-    let mut unanswered: Vec<usize> = (0..new.len()).filter(|at| rows[*at].live.is_none()).collect();
+    // The program may now declare the very item that someone has added.
+    let is_unanswered = |at: &usize| rows[*at].live.is_none_or(|own| !is_within(item, &new[*at], Some(&live[own])));
+    let mut unanswered: Vec<usize> = (0..new.len()).filter(|at| !added.is_empty() && is_unanswered(at)).collect();
     let mut strays = Vec::new();
     for at in added {
         match unanswered.iter().position(|own| is_within(item, &new[*own], Some(&live[at]))) {
@@ -98,32 +100,32 @@ impl Tracer<'_> {
         unchanged.into_iter().enumerate().map(|(at, found)| found.or_else(|| edited(at))).collect()
     }
 
-    /// The positions in `now` of the items by which the list has grown. If others were edited too, the edits are taken
-    /// to be those that a failed write declared, and then those most like what has gone.
-    fn added(&self, before: &[Value], now: &[Value], attempted: &[Value]) -> Vec<usize> {
+    /// The positions in `now` of the new items, if the list has grown. One that has values of an item which has gone is
+    /// that item edited, unless there are too many such to tell.
+    fn added(&self, before: &[Value], now: &[Value]) -> Vec<usize> {
         if now.len() <= before.len() || !are_objects(before, now) {
             return Vec::new();
         }
-        let stayed = self.unchanged(before, now.iter().enumerate());
         let leaves =
-            |value: &Value| Leaves::of(value).0.into_iter().map(|(path, it)| format!("{}={}", path.0, it.reveal()));
-        let gone = before.iter().zip(&stayed).filter(|(_, stayed)| stayed.is_none());
-        let of_gone: HashSet<String> = gone.flat_map(|(value, _)| leaves(value)).collect();
+            |item: &Value| Leaves::of(item).0.into_iter().map(|(path, it)| format!("{}={}", path.0, it.reveal()));
+        let stayed = self.unchanged(before, now.iter().enumerate());
+        let gone: Vec<&Value> =
+            before.iter().zip(&stayed).filter(|(_, at)| at.is_none()).map(|(item, _)| item).collect();
+        let of_gone: HashSet<String> = gone.iter().flat_map(|item| leaves(item)).collect();
         let stayed: HashSet<usize> = stayed.into_iter().flatten().collect();
-        let mut newcomers: Vec<usize> = (0..now.len()).rev().filter(|at| !stayed.contains(at)).collect();
-        newcomers.sort_by_cached_key(|at| {
-            (self.is_any_of(attempted, &now[*at]), leaves(&now[*at]).filter(|leaf| of_gone.contains(leaf)).count())
-        });
-        newcomers.truncate(now.len() - before.len());
-        newcomers
+        let newcomers: Vec<usize> = (0..now.len()).filter(|at| !stayed.contains(at)).collect();
+        let (alike, unlike): (Vec<_>, Vec<_>) =
+            newcomers.iter().partition(|at| leaves(&now[**at]).any(|leaf| of_gone.contains(&leaf)));
+        if alike.len() <= gone.len() { unlike } else { newcomers }
     }
 
     /// The live items that someone added before a failed write or since. That write may have changed the list's length,
     /// so the baseline alone would not show them.
     fn added_around_failure(&self, lists: Lists) -> BTreeSet<usize> {
         let Sides { baseline, found, seen, live, attempted, .. } = lists;
-        let before = self.added(baseline, found, &[]).into_iter().map(|at| &found[at]);
-        let since = if seen == baseline { Vec::new() } else { self.added(seen, live, attempted) };
+        let before = self.added(baseline, found).into_iter().map(|at| &found[at]);
+        let since = if seen == baseline { Vec::new() } else { self.added(seen, live) };
+        let since = since.into_iter().filter(|at| !self.is_any_of(attempted, &live[*at]));
         self.unchanged(before, live.iter().enumerate()).into_iter().flatten().chain(since).collect()
     }
 }

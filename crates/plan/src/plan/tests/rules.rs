@@ -220,6 +220,18 @@ rules! {
         drift!("MXRecords": [{"exchange": "theirs", "preference": 9}, {"exchange": "a", "preference": 5}]), declare!("ttl": 60),
         Sends("properties.MXRecords", json!([{"exchange": "a", "preference": 1}, {"exchange": "theirs", "preference": 9}])),
     ];
+    such_a_record_stays_if_it_cannot_be_told_from_an_edited_one: RECORDS => [
+        declare!("aRecords": records(&[1, 2])), Create, drift!("ARecords": records(&[9, 1, 8])),
+        Sends("properties.ARecords", records(&[1, 2, 9, 8])),
+    ];
+    such_a_record_goes_once_if_the_program_takes_it_over: RECORDS => [
+        declare!("aRecords": records(&[1, 2])), Create, drift!("ARecords": records(&[1, 2, 3])),
+        declare!("aRecords": records(&[1, 3])), Sends("properties.ARecords", records(&[1, 3])),
+    ];
+    another_variant_of_a_union_keeps_what_all_variants_have: "datafactory/v20180601:LinkedService" => [
+        declare!("properties": {"type": "Sftp", "host": "h"}), Create, drift!("description": "theirs"),
+        declare!("properties": {"type": "FtpServer"}), Sends("properties.description", json!("theirs")),
+    ];
     a_strangers_address_in_a_security_rule_is_kept: "network/v20240501:NetworkSecurityGroup" => [
         declare!("securityRules": [{"name": "deny", "sourceAddressPrefixes": ["192.0.2.1"]}]), Create,
         drift!("securityRules": [{"name": "deny", "properties": {"sourceAddressPrefixes": ["192.0.2.1", "192.0.2.9"]}}]),
@@ -237,6 +249,7 @@ rules! {
         Write, declare!("definition": {"version": 1}), Write,
         drift!("definition": {"triggers": {"b": {"type": "Request", "schema": {}}}}),
         Sends("properties.definition.triggers", json!({"b": {"type": "Request", "schema": {}}})),
+        drift!("definition": {"outputs": {}}), Sends("properties.definition.outputs", json!({})),
     ];
     a_carried_object_does_not_go_without_the_secret_that_it_requires: "containerinstance/v20230501:ContainerGroup" => [
         declare!("osType": "Linux"), Create, drift!("diagnostics": {"logAnalytics": {"workspaceId": "w"}}),
