@@ -1,5 +1,6 @@
 //! What the state remembers after each operation. Every [`Record`] of a resource with a body is made here.
 
+use aznative_catalog::Mark;
 use pulumi_value::{State, Value};
 
 use super::align::{Context, align};
@@ -9,7 +10,7 @@ use super::sharing::Sharing;
 use super::sides::{Role, Sides};
 use super::tree::{Matching, Node, Parts};
 use super::write::reset_value;
-use crate::body::{Compare, ListKey, Place, Writable, is_within, items, same, set_member};
+use crate::body::{Compare, ListKey, Place, Writable, is_within, items, same};
 use crate::error::Result;
 use crate::paths::Paths;
 use crate::state::{EarlierFormat, Record, Stored};
@@ -245,13 +246,19 @@ pub fn open(base: &Target, state: State) -> Result<Stored> {
         Leaves::of(&declared).0.iter().any(is_lacking)
     };
     stored.record.never_written = stored.inputs.is_imported || carried.as_ref().is_some_and(lacks_declared);
+    let answers = Answers::of(&target, &stored);
+    // A refresh in format 2 put others' values among Azure's own, so whatever Azure had may be someone's.
+    let answered = paths_of(&root, answers.baseline(), &|_| true);
+    let is_claimed = |list: &str| claimed.iter().any(|claimed| claimed == list);
     stored.record.carried = match carried {
-        Some(carried) if !stored.inputs.is_imported => Some(paths_of(&root, &carried, &claimed)),
+        Some(carried) if !stored.inputs.is_imported => {
+            Paths::union(Some(paths_of(&root, &carried, &is_claimed)), Some(answered))
+        }
+        None if !is_unnumbered => Some(answered).filter(|_| !answers.baseline().is_blank()),
         // Nothing says what pulumi-azure-native's program declared once, or what others have set since.
-        carried => (carried.is_some() || is_unnumbered).then_some(Paths::All),
+        _ => Some(Paths::All),
     };
     if let Some(attempted) = stored.record.attempted.take() {
-        let answers = Answers::of(&target, &stored);
         let (sharing, writable) = (&Sharing::default(), target.writable(false));
         let imported = &[WirePath::default()][..usize::from(stored.inputs.is_imported)];
         let context =
@@ -266,16 +273,22 @@ pub fn open(base: &Target, state: State) -> Result<Stored> {
 }
 
 /// Format 2 kept a copy of the body last sent, and the lists of children that a write had shown to be the program's.
-fn paths_of(place: &Place, carried: &Value, claimed: &[String]) -> Paths {
+fn paths_of(place: &Place, carried: &Value, is_claimed: &dyn Fn(&str) -> bool) -> Paths {
+    // Only a child needs more than this: one that is carried whole may not be the program's.
+    if !place.holds(|mark| matches!(mark, Mark::Children(_))) {
+        return Paths::All;
+    }
     let (item, keys) = (place.item(), ListKey::candidates(place));
-    let member = set_member(place, items(Some(carried)), Compare::WithAzure);
-    let is_unclaimed = place.is_children() && !claimed.iter().any(|list| list == place.path());
+    let is_unclaimed = place.is_children() && !is_claimed(place.path());
     let of_item = |(at, value): (usize, &Value)| {
-        let identity = keys.iter().find_map(|key| key.of(value)).or_else(|| member.as_ref()?(value));
-        (identity.unwrap_or(format!("#{at}")), if is_unclaimed { Paths::All } else { paths_of(&item, value, claimed) })
+        let identity = keys.iter().find_map(|key| key.of(value));
+        (
+            identity.unwrap_or(format!("#{at}")),
+            if is_unclaimed { Paths::All } else { paths_of(&item, value, is_claimed) },
+        )
     };
     let place = place.narrowed(carried);
-    let of_entry = |(key, value): (&String, &Value)| (key.clone(), paths_of(&place.key(key), value, claimed));
+    let of_entry = |(key, value): (&String, &Value)| (key.clone(), paths_of(&place.key(key), value, is_claimed));
     let entries = carried.as_object().into_iter().flatten().map(of_entry);
     Paths::within(items(Some(carried)).iter().enumerate().map(of_item).chain(entries)).unwrap_or(Paths::All)
 }

@@ -210,7 +210,8 @@ impl<'a, 'v> Aligner<'a, 'v> {
         for (key, mut sides) in entries(holder.sides, place.path() == "tags") {
             let inner = self.place(place, Move::Key(key), || place.key(key));
             let is_other_variant = changed_union.is_some_and(|union| union.shape.property(key).is_none());
-            if [sides.new, sides.old, sides.attempted].iter().all(Option::is_none) {
+            let programs_old = sides.old.filter(|_| !scope.imported.covers);
+            if [sides.new, programs_old, sides.attempted].iter().all(Option::is_none) {
                 if !self.context.writable.takes(place, &inner, key) || is_other_variant {
                     continue;
                 }

@@ -7,7 +7,6 @@ use pulumi_value::Value;
 use super::row::{Lists, Row};
 use crate::body::{Compare, Place, Writable, is_within, same};
 use crate::plan::sides::Sides;
-use crate::values::Leaves;
 
 /// The program's lists stand side by side, as the preview shows them. Azure's items go with a declared one only where
 /// nothing suggests that they have shifted. What someone has added comes last.
@@ -43,11 +42,11 @@ pub fn by_position(item: &Place, lists: Lists, writable: Writable) -> Vec<Row> {
     let mut rows: Vec<_> = (0..new.len().max(old.len())).map(row).collect();
     rows.iter().filter_map(|row| row.live).for_each(|taken| _ = added.remove(&taken));
     // The program may now declare the very item that someone has added.
-    let is_unanswered = |at: &usize| rows[*at].live.is_none_or(|own| !is_within(item, &new[*at], Some(&live[own])));
+    let is_unanswered = |at: &usize| rows[*at].live.is_none_or(|own| !tracer.answers(&new[*at], &live[own]));
     let mut unanswered: Vec<usize> = (0..new.len()).filter(|at| !added.is_empty() && is_unanswered(at)).collect();
     let mut strays = Vec::new();
     for at in added {
-        match unanswered.iter().position(|own| is_within(item, &new[*own], Some(&live[at]))) {
+        match unanswered.iter().position(|own| tracer.answers(&new[*own], &live[at])) {
             Some(own) => rows[unanswered.remove(own)].live = Some(at),
             None if tracer.is_any_of(lists.attempted, &live[at]) && !tracer.is_any_of(lists.found, &live[at]) => {}
             None => strays.push(at),
@@ -69,8 +68,13 @@ struct Tracer<'a> {
 }
 
 impl Tracer<'_> {
+    /// Whether `live` can be Azure's answer to `sent`.
+    fn answers(&self, sent: &Value, live: &Value) -> bool {
+        is_within(self.item, &shown_part(self.item, sent), Some(live))
+    }
+
     fn is_any_of(&self, items: &[Value], live: &Value) -> bool {
-        items.iter().any(|own| is_within(self.item, own, Some(live)))
+        items.iter().any(|sent| self.answers(sent, live))
     }
 
     /// For each item of `from`, the position of one in `to` that has the same settings.
@@ -100,23 +104,14 @@ impl Tracer<'_> {
         unchanged.into_iter().enumerate().map(|(at, found)| found.or_else(|| edited(at))).collect()
     }
 
-    /// The positions in `now` of the new items, if the list has grown. One that has values of an item which has gone is
-    /// that item edited, unless there are too many such to tell.
+    /// The positions in `now` of the new items, if the list has grown. An item that was edited as well cannot be told
+    /// from them, so it counts too: better one too many than one lost.
     fn added(&self, before: &[Value], now: &[Value]) -> Vec<usize> {
         if now.len() <= before.len() || !are_objects(before, now) {
             return Vec::new();
         }
-        let leaves =
-            |item: &Value| Leaves::of(item).0.into_iter().map(|(path, it)| format!("{}={}", path.0, it.reveal()));
-        let stayed = self.unchanged(before, now.iter().enumerate());
-        let gone: Vec<&Value> =
-            before.iter().zip(&stayed).filter(|(_, at)| at.is_none()).map(|(item, _)| item).collect();
-        let of_gone: HashSet<String> = gone.iter().flat_map(|item| leaves(item)).collect();
-        let stayed: HashSet<usize> = stayed.into_iter().flatten().collect();
-        let newcomers: Vec<usize> = (0..now.len()).filter(|at| !stayed.contains(at)).collect();
-        let (alike, unlike): (Vec<_>, Vec<_>) =
-            newcomers.iter().partition(|at| leaves(&now[**at]).any(|leaf| of_gone.contains(&leaf)));
-        if alike.len() <= gone.len() { unlike } else { newcomers }
+        let stayed: HashSet<usize> = self.unchanged(before, now.iter().enumerate()).into_iter().flatten().collect();
+        (0..now.len()).filter(|at| !stayed.contains(at)).collect()
     }
 
     /// The live items that someone added before a failed write or since. That write may have changed the list's length,
@@ -127,6 +122,20 @@ impl Tracer<'_> {
         let since = if seen == baseline { Vec::new() } else { self.added(seen, live) };
         let since = since.into_iter().filter(|at| !self.is_any_of(attempted, &live[*at]));
         self.unchanged(before, live.iter().enumerate()).into_iter().flatten().chain(since).collect()
+    }
+}
+
+/// `sent` without what Azure may not return, such as a registry's password.
+fn shown_part(place: &Place, sent: &Value) -> Value {
+    let place = place.narrowed(sent);
+    match sent.plain() {
+        Value::Object(map) => {
+            let inner = map.iter().map(|(key, value)| (key, place.key(key), value));
+            let shown = inner.filter(|(_, place, _)| !place.is_unreadable());
+            Value::Object(shown.map(|(key, place, value)| (key.clone(), shown_part(&place, value))).collect())
+        }
+        Value::Array(list) => Value::Array(list.iter().map(|item| shown_part(&place.item(), item)).collect()),
+        _ => sent.clone(),
     }
 }
 

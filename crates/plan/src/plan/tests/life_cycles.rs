@@ -440,6 +440,18 @@ fn an_update_changes_only_what_was_shown_can_be_taken_back_and_leaks_no_secret()
 }
 
 #[test]
+fn state_of_format_2_carries_what_its_last_refresh_found() {
+    let mut story = Story::of(target_of("storage/v20230501:StorageAccount"));
+    story.take(Step::Create);
+    story.take(Step::Drift(json!({"properties": {"allowSharedKeyAccess": false}})));
+    story.take(Step::Refresh);
+    let mut state = story.state();
+    state.outputs.insert("__aznative".to_owned(), json!({"format": 2}).into());
+    story.stored = open(&story.target, state).unwrap();
+    story.take(Step::Sends("properties.allowSharedKeyAccess", json!(false)));
+}
+
+#[test]
 fn state_of_format_2_sends_the_same_next_body_at_any_step() {
     live_through(true);
 }

@@ -215,10 +215,13 @@ rules! {
         declare!("aRecords": records(&[1])), WriteAndFail, drift!("ARecords": records(&[1, 9, 8])),
         declare!("aRecords": records(&[1, 2])), Sends("properties.ARecords", records(&[1, 2, 9, 8])),
     ];
-    such_a_record_is_told_from_an_edited_one: RECORDS => [
-        declare!("mxRecords": [{"exchange": "a", "preference": 1}]), Create,
-        drift!("MXRecords": [{"exchange": "theirs", "preference": 9}, {"exchange": "a", "preference": 5}]), declare!("ttl": 60),
-        Sends("properties.MXRecords", json!([{"exchange": "a", "preference": 1}, {"exchange": "theirs", "preference": 9}])),
+    a_retry_does_not_take_its_own_item_for_a_strangers: "containerinstance/v20230501:ContainerGroup" => [
+        declare!("imageRegistryCredentials": [{"server": "a"}]), Create,
+        declare!("imageRegistryCredentials": [{"server": "a"}, {"server": "b", "password": "p"}]), WriteAndFail,
+        drift!("imageRegistryCredentials": [{"server": "a"}, {"server": "b"}]),
+        Sends("properties.imageRegistryCredentials", json!([{"server": "a"}, {"server": "b", "password": "p"}])),
+        declare!("imageRegistryCredentials": [{"server": "a"}]),
+        Sends("properties.imageRegistryCredentials", json!([{"server": "a"}])),
     ];
     such_a_record_stays_if_it_cannot_be_told_from_an_edited_one: RECORDS => [
         declare!("aRecords": records(&[1, 2])), Create, drift!("ARecords": records(&[9, 1, 8])),
@@ -231,6 +234,11 @@ rules! {
     another_variant_of_a_union_keeps_what_all_variants_have: "datafactory/v20180601:LinkedService" => [
         declare!("properties": {"type": "Sftp", "host": "h"}), Create, drift!("description": "theirs"),
         declare!("properties": {"type": "FtpServer"}), Sends("properties.description", json!("theirs")),
+    ];
+    and_nothing_else_that_an_import_found: "datafactory/v20180601:LinkedService" => [
+        drift!("type": "Sftp", "description": "theirs", "typeProperties": {"host": "h"}), Import,
+        declare!("properties": {"type": "AzureKeyVault", "baseUrl": "u"}),
+        Sends("properties", json!({"type": "AzureKeyVault", "description": "theirs", "typeProperties": {"baseUrl": "u"}})),
     ];
     a_strangers_address_in_a_security_rule_is_kept: "network/v20240501:NetworkSecurityGroup" => [
         declare!("securityRules": [{"name": "deny", "sourceAddressPrefixes": ["192.0.2.1"]}]), Create,
