@@ -3,5 +3,5 @@
 mod refused;
 mod shell;
 
-pub use refused::{Hint, Refused, has_hint};
+pub use refused::{Hint, Refused};
 pub use shell::Shell;

@@ -52,7 +52,3 @@ impl<T: Display> Display for Hint<T> {
         write!(f, "{HINT}{}", self.0)
     }
 }
-
-pub fn has_hint(message: &str) -> bool {
-    message.contains(HINT)
-}

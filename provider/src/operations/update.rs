@@ -1,6 +1,6 @@
 use aznative_arm::Method;
 use aznative_catalog::{Mark, Rules, SubResource};
-use aznative_messages::{Hint, Refused, has_hint};
+use aznative_messages::{Hint, Refused};
 use pulumi_rpc::{ChangeRequest, Map, Outcome, Path, Run};
 
 use super::operation::{Operation, OperationRequest, share_of};
@@ -55,9 +55,8 @@ pub async fn update(session: &Session, request: ChangeRequest, run: Run) -> Outc
             let original = restore::original_after_update(&operation, update.last_answer());
             let record = Record { original, ..update.record_of_failure(attempt.before.as_ref()) };
             let mut failure = operation.failed_write(error, id, record).await;
-            // What was carried is only a guess at the cause, so it gives way to a better hint.
-            let carried = carried.filter(|_| remedy.is_none() && !has_hint(&failure.message));
-            failure.message.extend(remedy.or(carried).map(|advice| Hint(advice).to_string()));
+            // What was carried is only a guess at the cause, so it comes last.
+            failure.message.extend(remedy.into_iter().chain(carried).map(|advice| Hint(advice).to_string()));
             Err(failure)
         }
     }
